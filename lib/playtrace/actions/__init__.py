@@ -1,0 +1,1 @@
+"""Actions to types: sequences, HMMs, leave-one-out, baselines and the hierarchy."""

@@ -1,0 +1,1 @@
+"""Moves to scores: angles, selection, prototypes and other features."""

@@ -1,0 +1,1 @@
+"""One style sheet, the figures, and the filter explorer."""

@@ -1,0 +1,59 @@
+"""The look that every figure shares, and how a figure is saved."""
+
+from pathlib import Path
+
+import matplotlib.style
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from playtrace import workspace
+
+STYLE_SHEET = Path(__file__).with_name("playtrace.mplstyle")
+
+#: One colour per class (Okabe and Ito's palette), and per method (Paul Tol's).
+COLORS = {
+    "human": "#0072B2",
+    "bot": "#D55E00",
+    "bot 2026": "#E69F00",
+    "real human": "#009E73",
+    "undecided": "#999999",
+    "paper": "#222222",
+    "K": "#CC79A7",
+    "MK": "#555555",
+    "IMK": "#56B4E9",
+    "EMK": "#009E73",
+    "HMM, Viterbi": "#332288",
+    "HMM, forward": "#44AA99",
+    "AMBR": "#CC6677",
+    "logistic regression": "#DDAA33",
+    "Markov chain": "#88CCEE",
+    "HMM, shuffled": "#777777",
+}
+
+
+def use_style() -> None:
+    """Apply the style sheet, under which a ``$`` in a name is a dollar sign and not mathtext."""
+    matplotlib.style.use(STYLE_SHEET)
+    pd.set_option("display.max_colwidth", None, "display.precision", 3)
+
+
+def log_axis(ax: Axes, which: str = "x") -> None:
+    """Make an axis logarithmic, with plain numbers on it: the style has no mathtext."""
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    ax.set(**{f"{which}scale": "log"})
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def mark_data(figure: Figure, data: str) -> None:
+    """Say on the figure itself what kind of data it shows."""
+    figure.supxlabel(f"Data: {data}", x=0.995, ha="right", size=8.5, style="italic", color="#555")
+
+
+def save_figure(figure: Figure, name: str, data: str) -> None:
+    """Mark a figure with its kind of `data` and write it to ``figures/<name>.png``."""
+    mark_data(figure, data)
+    with workspace.replacing(workspace.root() / "figures" / f"{name}.png") as scratch:
+        figure.savefig(scratch, metadata={"Software": None})

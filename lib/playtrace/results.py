@@ -1,0 +1,77 @@
+"""Result tables: intervals, the papers' claims, and CSV files that are safe to open."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from scipy.stats import binomtest
+
+from playtrace import workspace
+
+VERDICTS = ("agrees", "differs", "cannot be tested", "ours", "ours: met", "ours: missed")
+
+
+def interval(count: int, total: int) -> tuple[float, float]:
+    """The exact (Clopper-Pearson) two-sided 95% interval of a proportion.
+
+    >>> [round(end, 3) for end in interval(0, 25)]
+    [0.0, 0.137]
+    """
+    low, high = binomtest(int(count), int(total)).proportion_ci()
+    return float(low), float(high)
+
+
+def share(count: int, total: int, digits: int = 1) -> str:
+    """A count with its 95% interval, as text.
+
+    >>> share(0, 25)
+    '0 of 25 (0.0–13.7%)'
+    """
+    low, high = interval(count, total)
+    return f"{count:,} of {total:,} ({100 * low:.{digits}f}–{100 * high:.{digits}f}%)"
+
+
+def _as_text(value: Any) -> Any:
+    formula = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
+    return f"'{value}" if formula else value
+
+
+def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6) -> None:
+    """Write a table whole. Text that a spreadsheet would run as a formula gets a leading ``'``.
+
+    An index is written if it has a name. Floats keep `digits` significant digits.
+    """
+    if any(name is not None for name in table.index.names):
+        table = table.reset_index()
+    table = table.rename(columns=_as_text)
+    for position, dtype in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    with workspace.replacing(path) as scratch:
+        table.to_csv(scratch, index=False, float_format=f"%.{digits}g", lineterminator="\n")
+
+
+def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:
+    """Write ``figures/<name>.csv``, with the kind of `data` as its last column; return `table`."""
+    write_csv(table.assign(data=data), workspace.root() / "figures" / f"{name}.csv")
+    return table
+
+
+def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -> pd.DataFrame:
+    """Write a notebook's rows of the README's table: claim, paper, here, data and verdict."""
+    claims = pd.DataFrame(rows, columns=["claim", "paper", "here", "data", "verdict"])
+    if unknown := set(claims.verdict) - set(VERDICTS):
+        raise ValueError(f"Unknown verdicts {sorted(unknown)}: use one of {VERDICTS}.")
+    write_csv(claims, workspace.root() / "figures" / f"claims-{notebook}.csv")
+    return claims.set_index("claim")
+
+
+def agrees(holds: bool) -> str:
+    """The verdict on one of the papers' claims."""
+    return "agrees" if holds else "differs"
+
+
+def met(holds: bool) -> str:
+    """The verdict on one of our own targets."""
+    return "ours: met" if holds else "ours: missed"

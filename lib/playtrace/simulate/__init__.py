@@ -1,0 +1,1 @@
+"""Seeds to tables: clicking humans, evasive bots and the game world."""
