@@ -1,0 +1,88 @@
+"""A moves table as arrays of steps, each from one target to the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+#: A longer gap between two moves counts as this many seconds of moving.
+GAP_CAP_S = 2.0
+
+
+class Steps(NamedTuple):
+    """One entry per move, player by player in order of time: the step that ends there."""
+
+    players: pd.Index  #: every player's name, sorted
+    player: np.ndarray  #: position in `players`
+    row: np.ndarray  #: position in the moves table
+    time: np.ndarray
+    dx: np.ndarray
+    dy: np.ndarray
+    joined: np.ndarray  #: False for the first move of a player or segment: dx, dy mean nothing
+
+    def gaps(self) -> np.ndarray:
+        """Seconds since the same player's last move; 0 for a player's first."""
+        gaps = np.diff(self.time, prepend=self.time[:1])
+        return np.where(np.diff(self.player, prepend=-1) == 0, gaps, 0.0)
+
+    def clock(self) -> np.ndarray:
+        """Each player's moving time so far: the sum of the gaps, each capped at `GAP_CAP_S`."""
+        capped = pd.Series(np.minimum(self.gaps(), GAP_CAP_S))
+        return capped.groupby(self.player).cumsum().to_numpy().round(6)
+
+
+def _numbers(moves: pd.DataFrame, column: str) -> np.ndarray:
+    values = moves[column]
+    if pd.api.types.is_numeric_dtype(values):
+        numbers = values.to_numpy(dtype=float, na_value=np.nan)
+        if np.isfinite(numbers).all():
+            return numbers
+        values = values[~np.isfinite(numbers)]
+    elif values.empty:
+        return np.empty(0)
+    raise ValueError(
+        f"Column {column!r} must hold numbers, but row {values.index[0]} has {values.iloc[0]!r}. "
+        "Pass the table through playtrace.read_moves first."
+    )
+
+
+def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
+    """Check a moves table and take its steps. Rows with equal times keep their order."""
+    if missing := [name for name in ("player", "time", "x", "y") if name not in moves]:
+        raise ValueError(
+            f"The moves table has no column {missing[0]!r}. "
+            "Pass it through playtrace.read_moves, whose columns= names yours."
+        )
+    player, names = pd.factorize(moves["player"], sort=True)
+    if len(player) and player.min() < 0:
+        raise ValueError(f"Row {moves.index[player.argmin()]} has no player. Name it or drop it.")
+    time, x, y = (_numbers(moves, column) for column in ("time", "x", "y"))
+    split = split_segments and "segment" in moves
+    segment = _numbers(moves, "segment") if split else np.zeros(len(player), np.int8)
+
+    row = np.arange(len(player))
+    same = player[1:] == player[:-1]
+    grouped = len(player) - same.sum() == len(names)
+    if not grouped or (same & (time[1:] < time[:-1])).any():
+        row = np.lexsort((time, player))
+        player, time, x, y, segment = (values[row] for values in (player, time, x, y, segment))
+        same = player[1:] == player[:-1]
+
+    joined, dx, dy = np.zeros(len(row), bool), np.zeros(len(row)), np.zeros(len(row))
+    joined[1:] = same & (segment[1:] == segment[:-1])
+    np.subtract(x[1:], x[:-1], out=dx[1:])
+    np.subtract(y[1:], y[:-1], out=dy[1:])
+    return Steps(pd.Index(np.asarray(names), name="player"), player, row, time, dx, dy, joined)
+
+
+def moving_time(moves: pd.DataFrame) -> pd.Series:
+    """Each player's seconds of moving: the sum of the gaps between moves, each capped at 2 s."""
+    steps = steps_of(moves)
+    seconds = np.bincount(steps.player, np.minimum(steps.gaps(), GAP_CAP_S), len(steps.players))
+    return pd.Series(seconds.round(6), steps.players, name="moving_s")
+
+
+def first_moving(moves: pd.DataFrame, seconds: float) -> pd.DataFrame:
+    """Each player's moves within their first `seconds` of moving time."""
+    steps = steps_of(moves)
+    return moves.iloc[steps.row[steps.clock() <= seconds]]

@@ -1,0 +1,135 @@
+"""Figures of paths, angles and the nearest-centroid classifier. Each returns its `Axes`."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from playtrace.plots.style import COLORS, log_axis
+
+ANGLE_LABEL = "angle (degrees; 180 is straight ahead)"
+
+
+def class_colors(classes: pd.Index | np.ndarray | list[str]) -> dict[str, str]:
+    """The shared colour of each class that has one, and the style's cycle for the others."""
+    return {name: COLORS.get(name, f"C{i}") for i, name in enumerate(classes)}
+
+
+def plot_path(moves: pd.DataFrame, ax: Axes | None = None, color: str = "C0") -> Axes:
+    """One player's targets in order, with a ring at the first and a break at each teleport."""
+    ax = ax or plt.gca()
+    breaks = np.flatnonzero(np.diff(moves["segment"])) + 1 if "segment" in moves else []
+    x, y = (np.insert(moves[name].to_numpy(float), breaks, np.nan) for name in "xy")
+    ax.plot(x, y, ".-", color=color, linewidth=0.6, markersize=2.5)
+    ax.plot(x[:1], y[:1], "o", color="black", fillstyle="none", markersize=8)
+    ax.set(xlabel="x (cells)", ylabel="y (cells)")
+    ax.set_aspect("equal", adjustable="datalim")
+    return ax
+
+
+def same_scale(axes: np.ndarray) -> None:
+    """Give several maps the same width and height in cells, each about its own centre."""
+    reach = 0.54 * max(max(ax.dataLim.size) for ax in np.ravel(axes))
+    for ax in np.ravel(axes):
+        x, y = ax.dataLim.get_points().mean(axis=0)
+        ax.set_aspect("equal", adjustable="box")
+        ax.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach))
+
+
+def angle_axis(ax: Axes, top: float | None = None) -> None:
+    """Angles along x. With `top`, shares up to it on a root scale, so that small ones show."""
+    ax.set(xlim=(-4, 184), xticks=range(0, 181, 45), xlabel=ANGLE_LABEL)
+    if top is not None:
+        ax.set_yscale("function", functions=(lambda v: np.sqrt(np.abs(v)), np.square))
+        ticks = [tick for tick in (0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1) if tick <= top]
+        ax.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+        ax.set(ylim=(0, top), ylabel="share (root scale)")
+
+
+def plot_histogram(
+    shares: pd.Series,
+    ax: Axes | None = None,
+    color: str = "C0",
+    players: pd.DataFrame | None = None,
+    top: float = 1,
+) -> Axes:
+    """Shares by angle as bars, with each of the `players`' own shares as dots behind."""
+    ax = ax or plt.gca()
+    if players is not None:
+        dots = players.where(players > 0).to_numpy().ravel()
+        ax.plot(np.tile(players.columns, len(players)), dots, ".", ms=2, alpha=0.3, color="#777")
+    ax.vlines(shares.index, 0, shares, color=color, linewidth=1.6, zorder=3)
+    angle_axis(ax, top)
+    return ax
+
+
+def plot_prototypes(prototypes: pd.DataFrame, selected: pd.Series, ax: Axes | None = None) -> Axes:
+    """Two prototypes back to back, pale where the filter drops the angle."""
+    ax = ax or plt.gca()
+    colors, width = class_colors(prototypes.index), min(250 / len(selected), 14)
+    for side, (name, shares) in zip((1, -1), prototypes.iterrows(), strict=True):
+        height = side * np.sqrt(shares)
+        ax.vlines(shares.index[~selected], 0, height[~selected], color="#ccc", linewidth=width)
+        ax.vlines(shares.index[selected], 0, height[selected], color=colors[name], linewidth=width)
+        ax.text(0, side * 0.62, str(name), color=colors[name], va="center", weight="bold")
+    ticks = np.array([0.5, 0.25, 0.05, 0, 0.05, 0.25, 0.5])
+    ax.set_yticks(np.sqrt(ticks) * np.sign(np.arange(7) - 3), [f"{tick:g}" for tick in ticks])
+    reach = max(0.75, 1.05 * np.sqrt(prototypes.to_numpy().max()))
+    ax.set(ylim=(-reach, reach), ylabel="share (root scale)")
+    angle_axis(ax)
+    return ax
+
+
+def plot_significance(p_values: pd.Series, alpha: float | None, ax: Axes | None = None) -> Axes:
+    """Each angle's p-value as a stem, black where it passes `alpha`."""
+    ax = ax or plt.gca()
+    height = -np.log10(p_values.clip(lower=1e-30))
+    passed = p_values < (alpha or 0)
+    ax.vlines(height.index, 0, height.fillna(0), color=np.where(passed, "#222", "#bbb"))
+    if alpha:
+        ax.axhline(-np.log10(alpha), color="C2", linewidth=1, label=f"p = {alpha:g}")
+        ax.legend(loc="upper left")
+    ax.set(ylabel="−log10 p", ylim=(0, None))
+    angle_axis(ax)
+    return ax
+
+
+def plot_distances(
+    result: pd.DataFrame, ax: Axes | None = None, names: Mapping[str, str] | None = None
+) -> Axes:
+    """Each player's two leave-one-out distances. Misses are crosses, labelled from `names`."""
+    ax = ax or plt.gca()
+    y, x = (column for column in result if column.startswith("to "))
+    colors = class_colors(sorted(result.label.unique()))
+    missed = result.label != result.predicted
+    for label, rows in result.groupby("label"):
+        right, wrong = rows[~missed[rows.index]], rows[missed[rows.index]]
+        ax.plot(right[x], right[y], "o", color=colors[label], alpha=0.7, mew=0, label=str(label))
+        ax.plot(wrong[x], wrong[y], "x", color=colors[label], markersize=7, mew=1.8)
+    for player, name in (names or {}).items():
+        place = tuple(result.loc[player, [x, y]])
+        ax.annotate(name, place, xytext=(5, 3), textcoords="offset points", size=8)
+    both = result[[x, y]].to_numpy().ravel()
+    both = both[both > 0] if (both > 0).any() else np.array([1.0])
+    ends = (both.min() / 2, both.max() * 2)
+    ax.plot(ends, ends, color="#999", linewidth=0.8)
+    log_axis(ax, "x")
+    log_axis(ax, "y")
+    ax.set(xlim=ends, ylim=ends, xlabel=f"squared distance {x}", ylabel=f"squared distance {y}")
+    ax.set_aspect("equal")
+    ax.legend(loc="lower left", handletextpad=0)
+    return ax
+
+
+def plot_confusion(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Counts with the true classes as rows and the verdicts as columns."""
+    ax = ax or plt.gca()
+    ax.imshow(table, cmap="Greys", vmin=0, vmax=2.5 * table.to_numpy().max())
+    for (row, column), count in np.ndenumerate(table.to_numpy()):
+        ax.text(column, row, str(count), ha="center", va="center", size=14)
+    ax.set_xticks(range(table.shape[1]), map(str, table.columns))
+    ax.set_yticks(range(table.shape[0]), map(str, table.index))
+    ax.set(xlabel="called", ylabel="really")
+    return ax
