@@ -1,0 +1,200 @@
+"""What the HMM is compared with: two classifiers that ignore order, one that sees a single step
+of it, and a wrapper that takes it away."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from playtrace.actions.base import SequenceClassifier, labelled
+from playtrace.actions.hmm import HMMClassifier
+from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
+from playtrace.parallel import parallel_map
+
+
+def _frequencies(coded: Coded) -> np.ndarray:
+    return coded.counts() / coded.lengths[:, None]
+
+
+def _sole_users(counts: np.ndarray) -> np.ndarray:
+    """The players who did something that nobody else did: their fold has another alphabet."""
+    return counts[:, (counts > 0).sum(axis=0) == 1].any(axis=1)
+
+
+class AMBR(SequenceClassifier):
+    """Adaptive memory-based reasoning, the paper's baseline, in our reconstruction.
+
+    A player's action counts are divided by their total, then by each action's maximum over the
+    training players. The nearest training player (Euclidean) votes, then the next nearest for as
+    long as the vote is tied. Equally distant players vote together, so that the order of the rows
+    cannot matter. A vote still tied when everyone has voted goes to the first class.
+    """
+
+    def fit(self, sequences: Sequences, labels: Any) -> Self:
+        """Remember the training players."""
+        sequences, self.classes_, target = labelled(sequences, labels)
+        return self._remember(encode(sequences), target)
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """The class that wins each player's vote."""
+        shares = _frequencies(encode(as_series(sequences), self.alphabet_))
+        return self.classes_[self._vote(shares, np.zeros((len(shares), len(self.classes_))))]
+
+    def _remember(self, coded: Coded, target: np.ndarray) -> Self:
+        shares = _frequencies(coded)
+        self.alphabet_, self.maxima_ = coded.alphabet, shares.max(axis=0)
+        points, where = np.unique(shares / self.maxima_, axis=0, return_inverse=True)
+        self.tree_, self.votes_ = KDTree(points), np.zeros((len(points), target.max() + 1))
+        np.add.at(self.votes_, (where.ravel(), target), 1)
+        return self
+
+    def _vote(self, shares: np.ndarray, withdrawn: np.ndarray) -> np.ndarray:
+        winner, pending, k = np.zeros(len(shares), int), np.arange(len(shares)), 2
+        while len(pending):
+            k = min(2 * k, self.tree_.n)
+            # One neighbour more than vote shows whether the last of them has an equal.
+            distance, near = self.tree_.query(shares[pending] / self.maxima_, k + 1)
+            tally = self.votes_[near[:, :k]].cumsum(axis=1) - withdrawn[pending, None]
+            ranked = np.sort(tally, axis=2)
+            decided = (ranked[..., -1] > ranked[..., -2]) & (np.diff(distance) > 1e-12)
+            decided[:, -1] |= k == self.tree_.n
+            winner[pending] = tally[np.arange(len(pending)), decided.argmax(axis=1)].argmax(axis=1)
+            pending = pending[~decided.any(axis=1)]
+        return winner
+
+    def _leave_one_out(
+        self, sequences: pd.Series, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        coded = encode(sequences)
+        model, shares = AMBR()._remember(coded, target), _frequencies(coded)
+        predicted = model._vote(shares, withdrawn=np.eye(target.max() + 1)[target])
+        return predicted, _sole_users(shares == model.maxima_)  # these take a maximum with them
+
+
+def _regression() -> Pipeline:
+    return make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky"))
+
+
+def _regress_without(shares: np.ndarray, target: np.ndarray, row: int) -> int:
+    model = _regression().fit(np.delete(shares, row, axis=0), np.delete(target, row))
+    return model.predict(shares[[row]])[0]
+
+
+class FrequencyRegression(SequenceClassifier):
+    """Logistic regression on each action's standardised share of a player's sequence."""
+
+    def fit(self, sequences: Sequences, labels: Any) -> Self:
+        """Fit scikit-learn's ``LogisticRegression``, with its default penalty."""
+        sequences, self.classes_, target = labelled(sequences, labels)
+        coded = encode(sequences)
+        self.alphabet_, self.model_ = coded.alphabet, _regression().fit(_frequencies(coded), target)
+        return self
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """The likeliest class of each player."""
+        shares = _frequencies(encode(as_series(sequences), self.alphabet_))
+        return self.classes_[self.model_.predict(shares)]
+
+    def _leave_one_out(
+        self, sequences: pd.Series, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        shares = _frequencies(encode(sequences))
+        predicted = parallel_map(partial(_regress_without, shares, target), range(len(target)))
+        return np.array(predicted), _sole_users(shares)
+
+
+def _previous(coded: Coded) -> np.ndarray:
+    """The code before each code; -1 at the start of a sequence."""
+    previous = np.roll(coded.codes, 1)
+    previous[coded.bounds[:-1]] = -1
+    return previous
+
+
+class MarkovChain(SequenceClassifier):
+    """One first-order Markov chain per class: each action depends on the last, and nothing hides.
+
+    `pseudocount` is added to the count of every first action and every pair of actions.
+    """
+
+    def __init__(self, pseudocount: float = 0.01) -> None:
+        self.pseudocount = pseudocount
+
+    def fit(self, sequences: Sequences, labels: Any) -> Self:
+        """Count each class's pairs of consecutive actions."""
+        if not 0 < self.pseudocount < np.inf:
+            raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}.")
+        sequences, self.classes_, target = labelled(sequences, labels)
+        coded = encode(sequences)
+        self.alphabet_, size = coded.alphabet, len(coded.alphabet)
+        # Two more rows: what follows an unseen action, and what starts a sequence.
+        self.counts_ = np.zeros((len(self.classes_), size + 2, size))
+        np.add.at(self.counts_, (target[coded.owners], _previous(coded), coded.codes), 1)
+        self.counts_ += self.pseudocount
+        return self
+
+    def log_scores(self, sequences: Sequences) -> pd.DataFrame:
+        """The natural log-probability of each player's sequence (row) in each class (column)."""
+        sequences = as_series(sequences)
+        coded = encode(sequences, self.alphabet_)
+        logs = np.log(self.counts_ / self.counts_.sum(axis=2, keepdims=True))
+        steps = np.pad(logs, [(0, 0), (0, 0), (0, 1)])[:, _previous(coded), coded.codes]
+        scores = np.add.reduceat(steps, coded.bounds[:-1], axis=1)
+        return pd.DataFrame(scores.T, sequences.index, self.classes_)
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """The class with the highest score."""
+        return self.classes_[self.log_scores(sequences).to_numpy().argmax(axis=1)]
+
+    def _leave_one_out(
+        self, sequences: pd.Series, target: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        model, coded = clone(self).fit(sequences, target), encode(sequences)
+        scores = model.log_scores(sequences).to_numpy(copy=True)
+        player, before, after = coded.owners, _previous(coded), coded.codes
+        steps, own = pd.Series(after), target[player]
+        pair = model.counts_[own, before, after]
+        pair -= steps.groupby([player, before, after]).transform("size").to_numpy()
+        row = model.counts_.sum(axis=2)[own, before]
+        row -= steps.groupby([player, before]).transform("size").to_numpy()
+        scores[np.arange(len(target)), target] = np.bincount(player, np.log(pair / row))
+        return scores.argmax(axis=1), _sole_users(coded.counts())
+
+
+class Shuffled(SequenceClassifier):
+    """`model`, trained and tested on sequences whose actions are put in a random order."""
+
+    def __init__(self, model: Any, random_state: int = 0) -> None:
+        self.model = model
+        self.random_state = random_state
+
+    def fit(self, sequences: Sequences, labels: Any) -> Self:
+        """Fit a copy of the model to shuffled sequences."""
+        self.model_ = clone(self.model).fit(shuffle_actions(sequences, self.random_state), labels)
+        self.classes_ = self.model_.classes_
+        return self
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """The model's predictions for shuffled sequences."""
+        return self.model_.predict(shuffle_actions(sequences, self.random_state + 1))
+
+    def leave_one_out(self, sequences: Sequences, labels: Any) -> np.ndarray:
+        """The model's leave-one-out predictions, after shuffling every sequence once."""
+        return self.model.leave_one_out(shuffle_actions(sequences, self.random_state), labels)
+
+
+def with_baselines(hmm: HMMClassifier) -> dict[str, Any]:
+    """`hmm` under both scores, the three baselines and the shuffle control, by name."""
+    return {
+        "HMM, Viterbi": clone(hmm).set_params(scoring="viterbi"),
+        "HMM, forward": clone(hmm).set_params(scoring="forward"),
+        "AMBR": AMBR(),
+        "logistic regression": FrequencyRegression(),
+        "Markov chain": MarkovChain(),
+        "HMM, shuffled": Shuffled(clone(hmm)),
+    }
