@@ -1,0 +1,61 @@
+"""Ragnarok Online replay files (``.rrf``, version 5) to moves."""
+
+import struct
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from playtrace.read.files import Input
+
+BANNER = b"<< Ragnarok Replay"
+_HEADER_BYTES = 112 + 24 * 10
+_PACKET_STREAM = 1
+_MOVE_ACCEPTED = (0x0087, 12)  # id, length
+_JUMPS = {(0x0091, 22), (0x0092, 28), (0x0AC7, 156)}
+
+
+def _records(data: bytes, notes: list[str]) -> Iterator[tuple[int, bytes]]:
+    """The milliseconds and the masked packet of each record in the packet stream."""
+    entries = struct.iter_unpack("<HII", data[112:_HEADER_BYTES])
+    streams = [(at, length) for kind, length, at in entries if kind == _PACKET_STREAM and at]
+    if not streams or not _HEADER_BYTES <= streams[0][0] <= len(data):
+        raise ValueError("the index at byte 112 points to no packet stream. Copy the replay again.")
+    at, length = streams[0]
+    end, before = at + length if length else len(data), 0
+    while at < end:
+        header = data[at : at + 10]
+        _, milliseconds, size = struct.unpack("<IIH", header.ljust(10, b"\0"))
+        if at + 10 + size > min(end, len(data)) or milliseconds < before or size < 2:
+            notes.append(f"cut off or damaged; read as far as byte {at:,}")
+            return
+        yield milliseconds, data[at + 10 : at + 10 + size]
+        at, before = at + 10 + size, milliseconds
+
+
+def _mask(data: bytes) -> int:
+    """What a packet's first 12 bytes are XORed with, from the recording's date and time."""
+    k1 = int.from_bytes(data[104:108], "little", signed=True) >> 5
+    k2 = int.from_bytes(b"\0" + data[109:112], "little", signed=True) >> 3
+    return sum((k1 + word + 1) * k2 % 2**32 << 32 * word for word in range(3))
+
+
+def read_replay(file: Input, notes: list[str]) -> pd.DataFrame:
+    """The moves that the server accepted: segment, time, x and y."""
+    data = file.read_all()
+    if len(data) < _HEADER_BYTES:
+        raise ValueError(f"the replay ends at byte {len(data)}, in its header. Copy it again.")
+    if data[100] != 5:
+        raise ValueError(f"byte 100 says replay version {data[100]}. Only version 5 can be read.")
+    mask, segment, rows = _mask(data), 0, []
+    for milliseconds, masked in _records(data, notes):
+        start = int.from_bytes(masked[:12], "little") ^ mask
+        packet = (start & 0xFFFF, len(masked))
+        segment += packet in _JUMPS
+        if packet == _MOVE_ACCEPTED:
+            cells = int.from_bytes(start.to_bytes(12, "little")[6:11])  # from x, y; to x, y
+            rows.append((segment, milliseconds / 1000, cells >> 10 & 0x3FF, cells & 0x3FF))
+    if not rows:
+        damage = "".join(f" It is {note}." for note in notes)
+        raise ValueError(f"the replay holds no moves.{damage} Record while walking.")
+    return pd.DataFrame(rows, columns=["segment", "time", "x", "y"]).astype({"time": np.float64})

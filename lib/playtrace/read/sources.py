@@ -1,0 +1,294 @@
+"""Files, folders and data frames, to one table of moves or actions."""
+
+import codecs
+import glob
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from playtrace.parallel import parallel_map
+from playtrace.read.files import some
+from playtrace.read.logs import COLUMNS, Log, Options, in_order, read_log, starts
+from playtrace.read.values import SECONDS_IN
+from playtrace.read.versions import candidates
+
+One = str | os.PathLike[str] | pd.DataFrame
+Source = One | Iterable[One]
+
+_WORTH_PROCESSES_BYTES = 4 << 20  # less is read before they have started
+
+
+class Reading(NamedTuple):
+    """A table, and an account of how it was read."""
+
+    table: pd.DataFrame
+    files: pd.DataFrame  # by file: format, players, rows, dropped, notes
+    notes: list[str]  # all that was skipped, dropped or repaired
+
+
+class _Item(NamedTuple):
+    source: Path | pd.DataFrame
+    named: bool  # by the user, rather than found in a folder
+
+
+def _items(source: Source) -> list[_Item]:
+    items = []
+    for one in [source] if isinstance(source, str | os.PathLike | pd.DataFrame) else source:
+        if isinstance(one, pd.DataFrame):
+            items.append(_Item(one, True))
+            continue
+        path = Path(one).expanduser()
+        if path.is_dir():
+            found = [inside for inside in path.iterdir() if not inside.name.startswith(".")]
+        elif path.exists():
+            found = [path]
+        else:
+            found = [Path(match) for match in glob.glob(str(path), recursive=True)]
+        if not found:
+            cause = "the folder is empty" if path.is_dir() else "no such file or folder"
+            raise ValueError(f"{one}: {cause}. Check the path.")
+        items += [_Item(inside, inside == path) for inside in sorted(found)]
+    if not items:
+        raise ValueError("Nothing to read: give a file, a folder or a data frame.")
+    # A file that is reached twice is read once.
+    unique = {
+        i.source.resolve() if isinstance(i.source, Path) else n: i for n, i in enumerate(items)
+    }
+    return list(unique.values())
+
+
+def _read(item: _Item, options: Options) -> Log | str:
+    if isinstance(item.source, Path) and item.source.is_dir():
+        return f"{item.source}: a folder. Name it too to have it read."
+    try:
+        return read_log(item.source, options)
+    except ValueError as error:
+        if item.named:
+            raise
+        return str(error)
+
+
+def _file_names(items: list[_Item]) -> list[str]:
+    """Each file's path from the deepest folder that holds them all."""
+    paths = {
+        n: os.path.abspath(i.source) for n, i in enumerate(items) if isinstance(i.source, Path)
+    }
+    common = os.path.commonprefix([Path(path).parent.parts for path in paths.values()])
+    return [
+        "/".join(Path(paths[n]).parts[len(common) :]) if n in paths else f"table {n + 1}"
+        for n in range(len(items))
+    ]
+
+
+def _name_players(logs: dict[str, Log], by_file: bool) -> None:
+    """Name a nameless player after the file; with `by_file`, put its name before every player's."""
+    stems = {name: os.path.splitext(name.removesuffix(".gz"))[0] for name in logs}
+    uses = Counter(stems.values())
+    for name, log in logs.items():
+        stem = stems[name] if uses[stems[name]] == 1 else name
+        player = log.table.player.cat.remove_unused_categories()
+        renamed = [f"{stem}/{p}" if p and by_file else p or stem for p in player.cat.categories]
+        log.table = log.table.assign(player=player.cat.rename_categories(renamed))
+
+
+def _join(tables: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:
+    """One table, in which a player's files follow one another and never interleave."""
+    if len(tables) == 1:
+        return tables[0]
+    table = pd.concat([one.drop(columns="player") for one in tables], ignore_index=True)
+    table["player"] = union_categoricals([one.player for one in tables], sort_categories=True)
+    table["file"] = np.repeat(np.arange(len(tables)), [len(one) for one in tables])
+
+    first = np.flatnonzero(starts(table.player, table.file))
+    sizes = np.diff(first, append=len(table))
+    time, player = table.time.to_numpy(), table.player.cat.codes.to_numpy()[first]
+    begin, end, shift = time[first], time[first + sizes - 1], np.zeros(len(first))
+    order = np.lexsort((end, begin, player))
+    for before, part in zip(order, order[1:], strict=False):
+        if player[before] == player[part] and begin[part] < end[before] + shift[before]:
+            shift[part] = end[before] + shift[before] + 1 - begin[part]
+    if shift.any():
+        overlapping = table.player.iloc[first[shift > 0]].unique()
+        notes.append(
+            f"{len(overlapping):,} player(s) are in several files at the same time "
+            f"({some(overlapping)}); their files were put one after another. If they are "
+            "different players with one id, give by_file=True"
+        )
+    table["time"] = time + np.repeat(shift, sizes)
+    rank = np.repeat(np.argsort(order), sizes)
+    return in_order(table.take(np.argsort(rank, kind="stable")))
+
+
+def _renumber(moves: pd.DataFrame, max_gap_s: float | None, max_jump: float | None) -> np.ndarray:
+    """Each player's segments from 0, with a new one after every gap or jump past its limit."""
+    new = starts(*(moves[name] for name in ("player", "file", "segment") if name in moves))
+    if max_gap_s is not None:
+        new[1:] |= np.diff(moves.time) > max_gap_s
+    if max_jump is not None:
+        new[1:] |= np.hypot(np.diff(moves.x), np.diff(moves.y)) > max_jump
+    count, first = new.cumsum(), np.flatnonzero(starts(moves.player))
+    return count - np.repeat(count[first], np.diff(first, append=len(moves)))
+
+
+def _check(name: str, value: object, valid: bool, expected: str) -> None:
+    if value is not None and not valid:
+        raise ValueError(f"{name} must be {expected}, not {value!r}.")
+
+
+def _positive(value: Any) -> bool:
+    return bool(pd.to_numeric(str(value), errors="coerce") > 0)
+
+
+def load(
+    kind: str,
+    source: Source,
+    *,
+    columns: Mapping[str, str | None] | str | None = None,
+    time_unit: str | float | None = None,
+    date_format: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    client: str | int | os.PathLike[str] | None = None,
+    keys: str | Sequence[int | str] | None = None,
+    max_gap_s: float | None = None,
+    max_jump: float | None = None,
+    by_file: bool = False,
+) -> Reading:
+    """Read ``"moves"`` or ``"actions"``, and return an account of it instead of warnings.
+
+    The options are those of `read_moves`.
+    """
+    _check("kind", kind, kind in COLUMNS, "'moves' or 'actions'")
+    _check("decimal", decimal, decimal in (".", ","), "'.' or ','")
+    units = "s, ms, us, ns, or the seconds in one unit"
+    _check("time_unit", time_unit, time_unit in SECONDS_IN or _positive(time_unit), units)
+    _check("max_gap_s", max_gap_s, _positive(max_gap_s), "above 0")
+    _check("max_jump", max_jump, _positive(max_jump), "above 0")
+    try:
+        encoding = encoding and codecs.lookup(encoding).name
+    except LookupError:
+        raise ValueError(f"Unknown encoding {encoding!r}: give one like 'cp949'.") from None
+    if isinstance(columns, str):
+        pairs = [pair.partition("=") for pair in columns.split(",")]
+        _check("columns", columns, all(pair[1] for pair in pairs), "like 'player=who,x=east'")
+        columns = {ours.strip(): theirs.strip() or None for ours, _, theirs in pairs}
+    clients = candidates(client, keys)
+    options = Options(kind, columns or {}, time_unit, date_format, decimal, encoding, clients)
+    options.wanted()
+
+    items = _items(source)
+    size = sum(
+        i.source.stat().st_size for i in items if isinstance(i.source, Path) and i.source.is_file()
+    )
+    jobs = None if size > _WORTH_PROCESSES_BYTES else 1
+    results = parallel_map(
+        partial(_read, options=options), items, description="Reading", n_jobs=jobs
+    )
+    by_name = dict(zip(_file_names(items), results, strict=True))
+    logs = {name: log for name, log in by_name.items() if isinstance(log, Log)}
+    refused = {name: error for name, error in by_name.items() if isinstance(error, str)}
+    if not logs:
+        raise ValueError(some(refused.values(), separator="\n"))
+
+    notes = [f"{name}: {'; '.join(log.notes)}" for name, log in logs.items() if log.notes]
+    notes += [f"skipped {error}" for error in refused.values()]
+    _name_players(logs, by_file)
+    rows = {
+        name: (log.format, len(log.table.player.cat.categories), len(log.table), log.dropped)
+        + ("; ".join(log.notes),)
+        for name, log in logs.items()
+    } | {name: ("skipped", 0, 0, 0, error.partition(": ")[2]) for name, error in refused.items()}
+    header = ["format", "players", "rows", "dropped", "notes"]
+    files = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="file"), header)
+
+    table = _join([log.table for log in logs.values()], notes)
+    if kind == "moves":
+        table = table.assign(segment=_renumber(table, max_gap_s, max_jump))
+        table = table.assign(x=_whole_if_possible(table.x), y=_whole_if_possible(table.y))
+    for name in table.select_dtypes("category"):
+        table[name] = table[name].cat.categories.astype(str).take(table[name].cat.codes)
+    return Reading(table[COLUMNS[kind]], files, notes)
+
+
+def _whole_if_possible(numbers: pd.Series) -> pd.Series:
+    whole = numbers.abs().max() < 2**53 and (numbers == np.rint(numbers)).all()
+    return numbers.astype(np.int64) if whole else numbers
+
+
+def _warn(reading: Reading) -> pd.DataFrame:
+    if reading.notes:
+        warnings.warn("\n".join(reading.notes), stacklevel=3)
+    return reading.table
+
+
+def read_moves(source: Source, **options: Any) -> pd.DataFrame:
+    """Read movement logs: tables, packet captures or replays.
+
+    Parameters
+    ----------
+    source : path, pattern, DataFrame, or a list of them
+        A folder stands for the files directly in it. A bad file is an error if it was named,
+        and is skipped with a warning if it was only found.
+    columns : dict or str, optional
+        The table's names for our columns, where they are not recognised: ``{"player": "who"}``
+        or ``"player=who,x=east"``. None, or nothing after ``=``, leaves a column out.
+    time_unit : {"s", "ms", "us", "ns"} or float, optional
+        The unit of numeric times, or the seconds in one unit. Needed only where it is unclear.
+    date_format, decimal, encoding : str, optional
+        A `strptime` format, the decimal mark and the text encoding, where they are unclear.
+    client : str or path, optional
+        For captures: a bundled client version, or a TOML file that describes another.
+    keys : three integers or str, optional
+        For captures: a server's own obfuscation keys.
+    max_gap_s, max_jump : float, optional
+        Start a new segment after a longer pause, or a longer step in the coordinates' unit.
+    by_file : bool
+        By default one id is one player in every file. True names players ``file/id``.
+
+    Returns
+    -------
+    DataFrame
+        `player` (text), `segment` (from 0 for each player), `time` (seconds), `x` and `y`, sorted
+        by player and time. A file without a player column is one player, named after the file.
+        A new segment starts with each file, connection, map and teleport.
+
+    Warns
+    -----
+    UserWarning
+        Once, with all that was skipped, dropped or repaired. `load` returns that instead.
+
+    Examples
+    --------
+    >>> read_moves(pd.DataFrame({"Char ID": "007", "time_ms": [500, 0], "X": [2, 1], "Y": 5}))
+      player  segment  time  x  y
+    0    007        0   0.0  1  5
+    1    007        0   0.5  2  5
+    """
+    return _warn(load("moves", source, **options))
+
+
+def read_actions(source: Source, **options: Any) -> pd.DataFrame:
+    """Read action logs: tables or packet captures, with the options of `read_moves`.
+
+    Returns
+    -------
+    DataFrame
+        `player` (text), `time` (seconds) and `action` (its name), sorted by player and time. A
+        capture gives ``walk``, ``attack``, ``sit``, ``stand``, ``pickup``, ``skill`` and ``useitem``.
+
+    Examples
+    --------
+    >>> read_actions(pd.DataFrame({"user": "NA", "t": [2, 1], "event": ["chat", "walk"]}))
+      player  time action
+    0     NA   1.0   walk
+    1     NA   2.0   chat
+    """
+    return _warn(load("actions", source, **options))

@@ -1,0 +1,182 @@
+"""CSV, TSV, JSON Lines, Parquet and data frames, to the wanted columns as they were written."""
+
+import csv
+import io
+import json
+import re
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+from bs4 import UnicodeDammit
+
+from playtrace.read.columns import Wanted
+from playtrace.read.files import Input, LimitError
+
+MAX_LINE_BYTES = 1 << 20
+MAX_PARQUET_ROWS = 100_000_000
+HEADER_WITHIN_ROWS = 50
+NUMERIC = ("time", "x", "y")
+
+
+class Raw(NamedTuple):
+    cells: pd.DataFrame  # under our names, indexed by the row's number in the file
+    names: dict[str, str]  # the file's name for each of those columns
+    header: list[str]
+    delimiter: str = ""
+
+
+def from_frame(frame: pd.DataFrame, wanted: Wanted) -> Raw:
+    if any(name is not None and name not in frame for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    header = [str(name) for name in frame.columns]
+    found = wanted.find(header)
+    cells = frame.iloc[:, list(found.values())].set_axis(list(found), axis=1)
+    cells.index = pd.RangeIndex(1, len(cells) + 1)
+    return Raw(cells, {role: header[i] for role, i in found.items()}, header)
+
+
+def _parquet(data: bytes, wanted: Wanted) -> Raw:
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        if file.metadata.num_rows > MAX_PARQUET_ROWS:
+            raise LimitError(f"it has over {MAX_PARQUET_ROWS:,} rows. Split it.")
+        header = file.schema_arrow.names
+        needed = dict.fromkeys(header[i] for i in wanted.find(header).values())
+        frame = file.read(list(needed)).to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"damaged Parquet ({error}). Export it again.") from None
+    return from_frame(frame, wanted)._replace(header=header)
+
+
+def _json_lines(data: bytes, wanted: Wanted) -> Raw:
+    decode = json.JSONDecoder(parse_int=str).decode  # long ids must not pass through floats
+    records = {}
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            if line.strip():
+                records[number] = {**decode(line.decode())}
+        except (ValueError, TypeError, RecursionError):
+            raise ValueError(
+                f"row {number} is not a JSON object. JSON Lines has one whole object on each line."
+            ) from None
+    header = list({key: None for record in records.values() for key in record})
+    names = {role: header[i] for role, i in wanted.find(header).items()}
+    cells = {role: [row.get(name) for row in records.values()] for role, name in names.items()}
+    return Raw(pd.DataFrame(cells, index=list(records), dtype=object), names, header)
+
+
+def _header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
+    """The first line that names the most required columns: its number, delimiter and cells."""
+    best, most = (0, ",", [""]), (-1, False)
+    lines = re.split(rb"\r\n|\r|\n", data[:MAX_LINE_BYTES], maxsplit=HEADER_WITHIN_ROWS)
+    for number, line in enumerate(lines[:HEADER_WITHIN_ROWS], 1):
+        text = line[: csv.field_size_limit()].decode(errors="replace")
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+            score = (wanted.count(cells), len(cells) > 1)
+            if score > most:
+                best, most = (number, delimiter, [cell.strip() for cell in cells]), score
+        if most == (len(wanted.required), True):
+            break
+    return best
+
+
+def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
+    number, delimiter, header = _header(data, wanted)
+    found = wanted.find(header)
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    start = sum(len(line.encode()) for line in islice(text, number))
+    first = next(csv.reader([text.readline(csv.field_size_limit())], delimiter=delimiter), [])
+    # Some programs end every row with a delimiter but not the header, or the reverse.
+    spare = first[len(header) :] + header[len(first) :]
+    width = len(header) if any(spare) or len(first) <= max(found.values()) else len(first)
+    blank: list[int] = []
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def judge(row: pyarrow.csv.InvalidRow) -> str:
+        if row.text.strip(f" \t{delimiter}"):
+            ragged.append(row)
+            return "error"
+        blank.append(row.number - 1)
+        return "skip"
+
+    def parse(numbers: pa.DataType) -> pa.Table:
+        blank.clear()
+        words = pa.dictionary(pa.int32(), pa.string())
+        types = {str(i): numbers if role in NUMERIC else words for role, i in found.items()}
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[start:] if start < len(data) else b"\n"),
+            pyarrow.csv.ReadOptions(
+                column_names=[str(i) for i in range(width)],
+                use_threads=False,  # or rows would have no numbers
+                block_size=4 * MAX_LINE_BYTES,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=b'"' in data,
+                ignore_empty_lines=False,
+                invalid_row_handler=judge,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types)),
+        )
+
+    # Plain numbers are parsed at once. Anything else stays text, for `values` to make sense of.
+    for numbers in [pa.float64(), pa.string()][delimiter == ";" or decimal == "," :]:
+        try:
+            table = parse(numbers)
+            break
+        except pa.ArrowInvalid:
+            if ragged:
+                row = ragged[0]
+                raise ValueError(
+                    f"row {number + row.number} has {row.actual_columns} cell(s), not {width}: "
+                    f"{row.text[:60]!r}. Remove or complete it; quote cells that hold {delimiter!r}."
+                ) from None
+    else:
+        raise ValueError("a quotation mark is never closed. Close or remove it.")
+    cells = pd.DataFrame({role: table[str(i)].to_pandas() for role, i in found.items()}, copy=False)
+    rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(blank))
+    cells.index = pd.Index(np.delete(rows, blank)) if blank else rows
+    return Raw(cells, {role: header[i] for role, i in found.items()}, header, delimiter)
+
+
+def _refuse_long_lines(data: bytes) -> None:
+    start = 0
+    while len(data) - start > MAX_LINE_BYTES:
+        stop = start + MAX_LINE_BYTES + 1
+        end = max(data.rfind(b"\n", start, stop), data.rfind(b"\r", start, stop))
+        if end < 0:
+            raise LimitError(
+                f"the line at byte {start:,} is over {MAX_LINE_BYTES >> 20} MiB long. "
+                "Write one record on each line."
+            )
+        start = end + 1
+
+
+def read_table(
+    file: Input, wanted: Wanted, encoding: str | None, decimal: str | None, notes: list[str]
+) -> Raw:
+    """Read a table of any supported format, which is told from its contents."""
+    if file.head.startswith(b"PAR1"):
+        return _parquet(file.read_all(), wanted)
+    if file.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise ValueError("it is a workbook or a zip archive. Save it as CSV, or unpack it.")
+    data = file.read_all()
+    _refuse_long_lines(data)
+    decoded = UnicodeDammit(
+        data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]
+    )
+    if not encoding and not str(decoded.original_encoding).startswith("utf"):
+        notes.append(f"not UTF-8, so read as {decoded.original_encoding}; `encoding` changes that")
+    data = (decoded.unicode_markup or "").encode()
+    del decoded
+    if b"\0" in data:
+        raise ValueError("it is not a table, a capture or a replay. See docs/formats.md.")
+    if re.match(rb"\s*(\[\s*)?\{", data):
+        return _json_lines(data, wanted)
+    return _delimited(data, wanted, decimal)

@@ -1,0 +1,103 @@
+"""What the packets of one Ragnarok Online client version look like, from a TOML file."""
+
+import csv
+import os
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from playtrace.read.files import some
+
+BUNDLED = Path(__file__).with_name("clients")
+VARIABLE = -1  # in a table of lengths: bytes 2-3 of the packet hold its length
+
+#: The packets that mean something here, and the bytes of the field that is read from each.
+FIELD_BYTES = {"connect": 4, "move": 3, "action": 1} | dict.fromkeys(
+    ["maploaded", "pickup", "skill", "useitem"], 0
+)
+
+
+@dataclass(frozen=True)
+class Client:
+    """A client version, and the keys (if any) with which it hides its packet ids."""
+
+    name: str
+    lengths: dict[int, int]  # by packet id
+    names: dict[int, str]  # by packet id
+    field_at: dict[str, int]  # by packet name
+    keys: tuple[int, ...] = ()
+
+
+def _keys(keys: str | Sequence[int | str]) -> tuple[int, ...]:
+    try:
+        parts = keys.replace(",", " ").split() if isinstance(keys, str) else keys
+        k1, k2, k3 = (int(key, 16) if isinstance(key, str) else int(key) for key in parts)
+    except (ValueError, TypeError):
+        raise ValueError(
+            f"keys must be three numbers, like 0x4c17382a,0x7ed174c9,0x29961e4f, not {keys!r}."
+        ) from None
+    return k1, k2, k3
+
+
+def _parse(path: Path) -> Client:
+    spec = tomllib.loads(path.read_text("utf-8-sig"))
+    table = path.parent / spec["lengths"]
+    rows = (table if table.exists() else BUNDLED / spec["lengths"]).read_text("utf-8-sig")
+    lengths = {int(row["id"], 16): int(row["length"]) for row in csv.DictReader(rows.splitlines())}
+    packets = {"maploaded": {"id": 0x007D}} | spec["packets"]
+    unknown = {*spec} - {"lengths", "keys", "packets"} | {*packets} - {*FIELD_BYTES}
+    unknown |= {key for packet in packets.values() for key in packet} - {"id", "at", "length"}
+    if unknown:
+        raise ValueError(f"unknown entry {some(sorted(unknown))}")
+    names, field_at = {}, {}
+    for name in dict.fromkeys(["connect", "move", *packets]):
+        packet, size = packets[name], FIELD_BYTES[name]
+        number = packet["id"]
+        if not isinstance(number, int) or number in names:
+            raise ValueError(f"{name} needs an id of its own, without quotes")
+        names[number], field_at[name] = name, int(packet["at"]) if size else 2
+        lengths[number] = int(packet.get("length", lengths.get(number, 0)))
+        if not 2 <= field_at[name] <= lengths[number] - size:
+            raise ValueError(f"{name} does not fit in {lengths[number]} bytes: give its length")
+    if short := [f"{n:#06x}" for n, length in lengths.items() if length < 2 and length != VARIABLE]:
+        raise ValueError(f"the length of {some(short)} is below 2")
+    return Client(
+        path.stem, lengths, names, field_at, _keys(spec["keys"]) if "keys" in spec else ()
+    )
+
+
+@cache
+def bundled() -> dict[str, Client]:
+    return {path.stem: _parse(path) for path in sorted(BUNDLED.glob("*.toml"))}
+
+
+def load_client(client: str | int | os.PathLike[str]) -> Client:
+    """A bundled version by its name, or another from its file."""
+    if str(client) in bundled():
+        return bundled()[str(client)]
+    if not Path(str(client)).is_file():
+        raise ValueError(
+            f"Unknown client version {client}: give one of {some(bundled())}, or the path of a "
+            "TOML file that describes it (see docs/formats.md)."
+        )
+    try:
+        return _parse(Path(str(client)))
+    except (KeyError, OSError, TypeError, ValueError, csv.Error) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise ValueError(f"{client}: {cause}. See the example in docs/formats.md.") from None
+
+
+def candidates(
+    client: str | int | os.PathLike[str] | None = None,
+    keys: str | Sequence[int | str] | None = None,
+) -> list[Client]:
+    """The versions to try on a connection: each with the user's keys, its stock keys, and none."""
+    versions = bundled().values() if client is None else [load_client(client)]
+    own = () if keys is None else _keys(keys)
+    return [
+        replace(version, keys=choice)
+        for version in versions
+        for choice in dict.fromkeys([own, version.keys, ()])
+    ]
