@@ -185,7 +185,7 @@ def read_capture(file: Input, clients: Sequence[Client], notes: list[str]) -> pd
 
 
 def capture_payloads(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """To look at: the `time` (seconds from the first) and `payload` of each TCP segment, as bytes."""
+    """To look at: the `time` (seconds from the first) and raw `payload` of each TCP segment."""
     with opened(Path(path)) as file:
         rows = [(time, tcp.data) for time, _, tcp in tcp_segments(file, []) if tcp.data]
     table = pd.DataFrame(rows, columns=["time", "payload"])

@@ -35,7 +35,7 @@ def _checked(
         values.refuse(
             table.player,
             unknown,
-            f"is not in the logs ({unknown.sum():,} such in all). Use their names: {some(known, 3)}.",
+            f"is not in the logs ({unknown.sum():,} in all). Use names like {some(known, 3)}.",
         )
         if len(unlabelled := known.difference(table.player)):
             notes.append(f"{len(unlabelled):,} player(s) have no label: {some(unlabelled)}")
@@ -78,7 +78,8 @@ def read_labels(
 
     Examples
     --------
-    >>> read_labels(pd.DataFrame({"Name": ["007", "NA"], "Class": ["bot", "human"]})).label.to_dict()
+    >>> table = pd.DataFrame({"Name": ["007", "NA"], "Class": ["bot", "human"]})
+    >>> read_labels(table).label.to_dict()
     {'007': 'bot', 'NA': 'human'}
     """
     levels = [levels] if isinstance(levels, str) else levels

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,8 +20,8 @@ from playtrace.read.logs import COLUMNS, Log, Options, in_order, read_log, start
 from playtrace.read.values import SECONDS_IN
 from playtrace.read.versions import candidates
 
-One = str | os.PathLike[str] | pd.DataFrame
-Source = One | Iterable[One]
+One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = One | Iterable[One]
 
 _WORTH_PROCESSES_BYTES = 4 << 20  # less is read before they have started
 
@@ -282,7 +282,7 @@ def read_actions(source: Source, **options: Any) -> pd.DataFrame:
     -------
     DataFrame
         `player` (text), `time` (seconds) and `action` (its name), sorted by player and time. A
-        capture gives ``walk``, ``attack``, ``sit``, ``stand``, ``pickup``, ``skill`` and ``useitem``.
+        capture gives walk, attack, sit, stand, pickup, skill and useitem.
 
     Examples
     --------

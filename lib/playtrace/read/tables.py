@@ -135,7 +135,7 @@ def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
                 row = ragged[0]
                 raise ValueError(
                     f"row {number + row.number} has {row.actual_columns} cell(s), not {width}: "
-                    f"{row.text[:60]!r}. Remove or complete it; quote cells that hold {delimiter!r}."
+                    f"{row.text[:60]!r}. Mend or remove it; quote cells that hold {delimiter!r}."
                 ) from None
     else:
         raise ValueError("a quotation mark is never closed. Close or remove it.")
