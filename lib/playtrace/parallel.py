@@ -36,4 +36,6 @@ def parallel_map(
             delayed(function)(item) for item in items
         )
     hidden = description is None or bool(backend.nesting_level)
-    return list(tqdm(results, description, len(items), leave=False, delay=1, disable=hidden))
+    return list(
+        tqdm(results, description, len(items), leave=False, delay=1, disable=hidden or None)
+    )

@@ -37,8 +37,8 @@ def _as_text(value: Any) -> Any:
     return f"'{value}" if formula else value
 
 
-def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6) -> None:
-    """Write a table whole. Text that a spreadsheet would run as a formula gets a leading ``'``.
+def as_csv(table: pd.DataFrame, digits: int = 6) -> str:
+    """A table as CSV. Text that a spreadsheet would run as a formula gets a leading ``'``.
 
     An index is written if it has a name. Floats keep `digits` significant digits.
     """
@@ -48,8 +48,13 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    return table.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
+
+
+def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6) -> None:
+    """Write `as_csv` to a file, whole or not at all."""
     with workspace.replacing(path) as scratch:
-        table.to_csv(scratch, index=False, float_format=f"%.{digits}g", lineterminator="\n")
+        scratch.write_bytes(as_csv(table, digits).encode())
 
 
 def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:

@@ -40,7 +40,7 @@ def test_angles_worked_by_hand(points, expected):
 def test_every_pair_of_steps_on_the_screen_is_rounded_exactly():
     steps = [step for step in itertools.product(range(-14, 15), repeat=2) if any(step)]
     ux, uy, vx, vy = np.array([(*u, *v) for u in steps for v in steps], float).T
-    found = whole_degrees(ux, uy, vx, vy)
+    found = np.vectorize(whole_degrees)(ux, uy, vx, vy)
     # Only multiples of 45 degrees are whole on a grid, and integers can tell which those are.
     cross, dot = abs(ux * vy - uy * vx), ux * vx + uy * vy
     whole = (cross == 0) | (dot == 0) | (cross == abs(dot))

@@ -1,55 +1,67 @@
 """Turning angles and their histograms. 180 degrees is straight ahead and 0 is a reversal."""
 
+import math
+
 import numpy as np
 import pandas as pd
+from numba import njit
 
 from playtrace.movement.steps import Steps, steps_of
 
 ANGLES = pd.RangeIndex(181, name="angle")
-_BLOCK = 1 << 14  # angles at a time, so that the temporaries stay in the processor's cache
 
 
-def whole_degrees(
-    ux: np.ndarray, uy: np.ndarray, vx: np.ndarray, vy: np.ndarray, rounding: str = "up"
-) -> np.ndarray:
-    """The interior angle between a step u and the next step v, as an integer from 0 to 180.
+@njit(cache=True)
+def whole_degrees(ux: float, uy: float, vx: float, vy: float, up: bool = True) -> int:
+    """The interior angle between a step u and the next step v, rounded `up` or to nearest.
 
     The cosine rule in floating point turns a right angle into 90.00000000000001, and rounding up
     makes that 91. On a grid the cross and dot products are exact, so only the arctangent's last
     digit has to be forgiven. Fractional coordinates carry errors of their own and get more slack.
     """
-    cross, dot = np.abs(ux * vy - uy * vx), -(ux * vx + uy * vy)
-    degrees = np.degrees(np.arctan2(cross, dot))
-    if rounding == "nearest":
-        return np.rint(degrees).astype(np.int16)
-    on_grid = (cross == np.floor(cross)) & (dot == np.floor(dot))
-    return np.ceil(degrees - np.where(on_grid, 1e-12, 1e-6)).astype(np.int16)
+    cross, dot = abs(ux * vy - uy * vx), -(ux * vx + uy * vy)
+    degrees = math.degrees(math.atan2(cross, dot))
+    on_grid = cross == np.floor(cross) and dot == np.floor(dot)
+    return math.ceil(degrees - (1e-12 if on_grid else 1e-6)) if up else round(degrees)
+
+
+@njit(cache=True)
+def _walk(
+    dx: np.ndarray, dy: np.ndarray, joined: np.ndarray, collapse: bool, up: bool, min_step: float
+) -> np.ndarray:
+    angles = np.full(len(dx), -1, np.int16)
+    last = -1  # the step before, if it can be one leg of an angle
+    for i in range(len(dx)):
+        repeat = dx[i] == 0 and dy[i] == 0
+        if joined[i] and repeat and collapse:
+            continue
+        usable = joined[i] and not repeat and dx[i] ** 2 + dy[i] ** 2 >= min_step**2
+        if usable and last >= 0:
+            angles[i] = whole_degrees(dx[last], dy[last], dx[i], dy[i], up)
+        last = i if usable else -1
+    return angles
+
+
+@njit(cache=True)
+def _tally(player: np.ndarray, angles: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    for i in range(len(angles)):
+        if angles[i] >= 0:
+            counts[player[i], angles[i]] += 1
+    return counts
 
 
 def turns(
     steps: Steps, *, repeats: str = "collapse", rounding: str = "up", min_step: float = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """Every angle, and the position in `steps` of the move that completes it."""
+) -> np.ndarray:
+    """For each move in `steps`, the angle that it completes, or -1 if it completes none."""
     if repeats not in ("collapse", "skip"):
         raise ValueError(f"repeats must be 'collapse' or 'skip', not {repeats!r}.")
     if rounding not in ("up", "nearest"):
         raise ValueError(f"rounding must be 'up' or 'nearest', not {rounding!r}.")
     if not min_step >= 0:
         raise ValueError(f"min_step must be 0 or more, not {min_step!r}.")
-    moved = (steps.dx != 0) | (steps.dy != 0)
-    usable = steps.joined & moved
-    if min_step:
-        usable &= np.hypot(steps.dx, steps.dy) >= min_step
-    kept = np.flatnonzero(moved | ~steps.joined) if repeats == "collapse" else np.arange(len(moved))
-    usable = usable[kept]
-    pairs = usable[:-1] & usable[1:]
-    before, after = kept[:-1][pairs], kept[1:][pairs]
-    angles = np.empty(len(after), np.int16)
-    for start in range(0, len(after), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        u, v = before[block], after[block]
-        angles[block] = whole_degrees(steps.dx[u], steps.dy[u], steps.dx[v], steps.dy[v], rounding)
-    return angles, after
+    collapse, up = repeats == "collapse", rounding == "up"
+    return _walk(steps.dx, steps.dy, steps.joined, collapse, up, float(min_step))
 
 
 def angle_counts(
@@ -93,10 +105,9 @@ def angle_counts(
     {90: 1}
     """
     steps = steps_of(moves, split_segments=split_segments)
-    angles, at = turns(steps, repeats=repeats, rounding=rounding, min_step=min_step)
-    size = len(steps.players) * len(ANGLES)
-    counts = np.bincount(steps.player[at] * len(ANGLES) + angles, minlength=size)
-    return pd.DataFrame(counts.reshape(-1, len(ANGLES)), steps.players, ANGLES)
+    angles = turns(steps, repeats=repeats, rounding=rounding, min_step=min_step)
+    counts = np.zeros((len(steps.players), len(ANGLES)), np.int64)
+    return pd.DataFrame(_tally(steps.player, angles, counts), steps.players, ANGLES)
 
 
 def angle_histograms(counts: pd.DataFrame) -> pd.DataFrame:

@@ -33,6 +33,8 @@ class Steps(NamedTuple):
 
 def _numbers(moves: pd.DataFrame, column: str) -> np.ndarray:
     values = moves[column]
+    if values.dtype == np.int64:
+        return values.to_numpy()
     if pd.api.types.is_numeric_dtype(values):
         numbers = values.to_numpy(dtype=float, na_value=np.nan)
         if np.isfinite(numbers).all():
@@ -46,6 +48,18 @@ def _numbers(moves: pd.DataFrame, column: str) -> np.ndarray:
     )
 
 
+def _players(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Number the players by name, looking a name up only where it differs from the row above."""
+    if column.hasnans:
+        raise ValueError(f"Row {column.isna().idxmax()} has no player. Name it or drop it.")
+    changes = np.ones(len(column), bool)
+    changes[1:] = column.array[1:] != column.array[:-1]
+    starts = np.flatnonzero(changes)
+    codes, names = pd.factorize(column.iloc[starts], sort=True)
+    lengths = np.diff(starts, append=len(column))
+    return codes.astype(np.int32).repeat(lengths), pd.Index(np.asarray(names), name="player")
+
+
 def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
     """Check a moves table and take its steps. Rows with equal times keep their order."""
     if missing := [name for name in ("player", "time", "x", "y") if name not in moves]:
@@ -53,9 +67,7 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
             f"The moves table has no column {missing[0]!r}. "
             "Pass it through playtrace.read_moves, whose columns= names yours."
         )
-    player, names = pd.factorize(moves["player"], sort=True)
-    if len(player) and player.min() < 0:
-        raise ValueError(f"Row {moves.index[player.argmin()]} has no player. Name it or drop it.")
+    player, names = _players(moves["player"])
     time, x, y = (_numbers(moves, column) for column in ("time", "x", "y"))
     split = split_segments and "segment" in moves
     segment = _numbers(moves, "segment") if split else np.zeros(len(player), np.int8)
@@ -72,7 +84,7 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
     joined[1:] = same & (segment[1:] == segment[:-1])
     np.subtract(x[1:], x[:-1], out=dx[1:])
     np.subtract(y[1:], y[:-1], out=dy[1:])
-    return Steps(pd.Index(np.asarray(names), name="player"), player, row, time, dx, dy, joined)
+    return Steps(names, player, row, time, dx, dy, joined)
 
 
 def moving_time(moves: pd.DataFrame) -> pd.Series:

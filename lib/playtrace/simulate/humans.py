@@ -203,10 +203,10 @@ def _play(rng: np.random.Generator, blocked: np.ndarray, me: Habits, seconds: fl
         if hunting:
             here, time = target, time + me.fight_s * rng.lognormal(0, 0.5)
             loot = _cell(monsters[prey] + complex(rng.normal(), rng.normal()))
-            if time < seconds and rng.random() < 0.5 and _clear(blocked, here, loot):
-                if abs(loot - _cell(here)) <= SCREEN_CELLS:
-                    log.append((segment, round(time, 3), loot.real, loot.imag))
-                    here, time = loot, time + abs(loot - here) * me.cell_s + rng.uniform(0.3, 1.5)
+            in_reach = abs(loot - _cell(here)) <= SCREEN_CELLS and _clear(blocked, here, loot)
+            if rng.random() < 0.5 and in_reach and time < seconds:
+                log.append((segment, round(time, 3), loot.real, loot.imag))
+                here, time = loot, time + abs(loot - here) * me.cell_s + rng.uniform(0.3, 1.5)
             monsters[prey] = _free_cell(rng, blocked)
         if rng.random() < me.pauses:
             time += rng.lognormal(0.7, 0.9)

@@ -1,0 +1,28 @@
+# conda env create -f environment.yml && conda activate playtrace && playtrace figures
+name: playtrace
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - dpkt>=1.9.8
+  - hmmlearn>=0.3.3
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pooch>=1.8
+  - pyarrow>=17
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - seaborn>=0.13
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - --editable .

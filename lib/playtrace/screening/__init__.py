@@ -1,0 +1,6 @@
+"""From scores to verdicts that say how sure they are. An extension, not the papers' method."""
+
+from playtrace.screening.detector import Detector
+from playtrace.screening.verdicts import screen
+
+__all__ = ["Detector", "screen"]
