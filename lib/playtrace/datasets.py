@@ -157,8 +157,7 @@ def hanabi() -> tuple[pd.DataFrame, pd.DataFrame]:
         ``hint rank``, ``play``, ``misplay`` or ``discard``.
     players : DataFrame
         By player: `kind` (``human`` or ``AI``), and what both seats of a game share: the `ai`
-        that played, the `person` (numbered), the `game` (numbered) and its `human_moves`. A
-        person who never moved has no row.
+        that played, the `person` (numbered), the `game` (numbered) and its `human_moves`.
     """
     (archive,) = fetch("hanabi").values()
     logs = {game: log.decode() for game, log in game_logs(archive).items()}

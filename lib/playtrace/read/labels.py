@@ -16,13 +16,15 @@ from playtrace.read.tables import Raw, from_frame, read_table
 def _checked(
     raw: Raw, roles: dict[str, str], top: str, players: Iterable[str] | None, notes: list[str]
 ) -> pd.DataFrame:
-    table = raw.cells.apply(values.names).astype(object).dropna(how="all")
-    for role in [role for role in roles if role != "group"]:
-        spellings = table[role].dropna()
-        first = spellings.groupby(spellings.map(str.casefold)).transform("first")
-        if changed := (first != spellings).sum():
-            notes.append(f"merged {changed:,} label(s) with others that differ only in case")
-        table[role] = first
+    table = pd.DataFrame(
+        {
+            role: values.names(cells)
+            if role in ("player", "group")
+            else values.keywords(cells, notes)
+            for role, cells in raw.cells.items()
+        },
+        dtype=object,
+    ).dropna(how="all")
     table = table.drop_duplicates()
     values.refuse(table[top].rename("label"), table.player.isna(), "has no player. Name one.")
     table = table.dropna(subset=top)
@@ -94,7 +96,7 @@ def read_labels(
         labels = _checked(from_frame(source, wanted), roles, top, players, notes)
     else:
         with opened(Path(source).expanduser()) as file:
-            raw = read_table(file, wanted, encoding, None, notes)
+            raw = read_table(file, wanted, encoding, False, notes)
             labels = _checked(raw, roles, top, players, notes)
     if notes:
         warnings.warn("Labels: " + "; ".join(notes), stacklevel=2)

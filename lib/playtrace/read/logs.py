@@ -71,92 +71,120 @@ def in_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=True).take(order).reset_index(drop=True)
 
 
-def _typed(raw: Raw, options: Options) -> tuple[pd.DataFrame, bool]:
+def _dates(cells: pd.DataFrame, date_format: str | None) -> pd.Series | None:
+    """The time column in seconds, if it holds dates or times of day rather than numbers."""
+    if cells.time.dtype.kind in "mM":
+        return values.seconds(cells.time)
+    if values.has_numbers(cells.time) and not date_format:
+        return None
+    times = values.text(cells.time)
+    first = times.iloc[:1]
+    numeric = values.is_number(first, ".") | values.is_number(first, ",")
+    if times.empty or numeric.all() and not date_format:
+        return None
+    if "date" in cells and first.str.match(r"\d+:").all():
+        times = (values.text(cells.date) + " " + times).dropna().rename("time")
+    return values.dates(times, date_format) if len(times) else times.astype(np.float64)
+
+
+def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
     """The cells as names and floats, and whether the times were dates, and so are seconds."""
-    table = raw.cells.copy(deep=False)
-    dated = "time" in table and table.time.dtype.kind in "mM"
-    if dated:
-        table["time"] = values.seconds(table.time)
-    cells = {role: table[role] for role in NUMERIC if role in table}
-    texts = {role: values.text(c) for role, c in cells.items() if not values.has_numbers(c)}
-    if len(times := texts.get("time", pd.Series())):
-        first = times.iloc[:1]
-        dated = not (values.is_number(first, ".") | values.is_number(first, ",")).all()
-    if "time" in table and (options.date_format and table.time.dtype.kind != "f" or dated):
-        times = texts.pop("time", None)
-        if times is not None:
-            if "date" in table and times.iloc[:1].str.match(r"\d+:").all():
-                times = (values.text(table.date) + " " + times).dropna().rename("time")
-            cells["time"], dated = values.dates(times, options.date_format), True
-    decimal = options.decimal or values.decimal_mark(list(texts.values()), raw.delimiter)
+    table = raw.cells.drop(columns="date", errors="ignore")
+    dates = _dates(raw.cells, options.date_format) if "time" in table else None
+    if dates is not None:
+        table["time"] = dates
+    numeric = [role for role in NUMERIC if role in table]
+    texts = {r: values.text(table[r]) for r in numeric if not values.has_numbers(table[r])}
+    marks = {} if options.decimal else values.decimal_marks(texts, raw.delimiter)
     for role in table:
-        if role in cells:
-            table[role] = values.numbers(texts.get(role, cells[role]), decimal)
-        else:
+        if role in numeric:
+            mark = marks.get(role, options.decimal or ".")
+            table[role] = values.numbers(texts.get(role, table[role]), mark)
+        elif role == "player":
             table[role] = values.names(table[role])
-    return table.drop(columns="date", errors="ignore"), dated
+        else:
+            table[role] = values.keywords(table[role], notes)
+    return table, dates is not None
 
 
-def _seconds_per_unit(table: pd.DataFrame, name: str, options: Options, notes: list[str]) -> float:
-    """The unit of a column of numbers: as given, as named, or the only one that makes sense."""
+def _gaps(table: pd.DataFrame) -> pd.Series:
+    """A sample of the times between a player's consecutive rows."""
+    every = max(1, len(table) // 100_000)
+    player, time = table.player.cat.codes.to_numpy(), table.time.to_numpy()
+    return pd.Series((time[1::every] - time[:-1:every])[player[1::every] == player[:-1:every]])
+
+
+def _seconds(table: pd.DataFrame, name: str, options: Options, notes: list[str]) -> pd.Series:
+    """Numeric times in seconds. Their unit is given, named, or the only one that makes sense."""
     if unit := options.time_unit or unit_in(name):
-        return values.SECONDS_IN.get(str(unit)) or float(unit)
+        return table.time / (values.PER_SECOND.get(str(unit)) or 1 / float(unit))
     unit = values.unix_unit(table.time)
-    if unit not in (None, "s"):
+    if unit and unit != "s":
         notes.append(f"read {len(table):,} times as Unix time in {unit}; `time_unit` changes that")
-        return values.SECONDS_IN[str(unit)]
+        return table.time / values.PER_SECOND[unit]
+    if values.are_spreadsheet_days(table.time):
+        notes.append(f"read {len(table):,} times as a spreadsheet's days; `time_unit` changes that")
+        return ((table.time - 25_569) * 86_400).round()
     if options.kind == "moves" and not (unit and "unix" in name.lower()):
-        sample = table.iloc[:100_000]
-        gaps = sample.time.diff()[~starts(sample.player)]
+        gaps = _gaps(table)
         gap = gaps[gaps > 0].median()
         if gap < PLAUSIBLE_GAP_S[0] or gap >= PLAUSIBLE_GAP_S[1]:
             raise ValueError(
                 f"the unit of {name!r} is unclear: moves are typically {gap:.3g} apart, which is "
                 "unlikely to be seconds. Give time_unit='ms', 's', or the seconds in one unit."
             )
-    return 1.0
+    return table.time
+
+
+def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]:
+    """The rows that lack nothing, and how many others were not simply empty."""
+    missing = table.drop(columns=["map", "segment"], errors="ignore").isna()
+    incomplete, dropped = missing.any(axis=1), 0
+    if incomplete.any():
+        partial = incomplete & table.notna().any(axis=1)
+        if dropped := int(partial.sum()):
+            row = partial.idxmax()
+            lacks = missing.loc[row].idxmax()
+            notes.append(f"dropped {dropped:,} incomplete row(s); row {row} has no {lacks}")
+        table = table[~incomplete]
+    if table.empty:
+        raise ValueError(f"no complete rows{''.join(f' ({n})' for n in notes)}. Export it again.")
+    return table, dropped
+
+
+def _with_players(
+    table: pd.DataFrame, raw: Raw, options: Options, notes: list[str]
+) -> pd.DataFrame:
+    if "player" in table:
+        players = table.player.cat.categories
+        rounded = table.player.isin(players[players.str.fullmatch(r"\d[.,]\d+E\+\d\d")])
+        values.refuse(table.player, rounded, "was rounded by a spreadsheet. Export ids as text.")
+        return table
+    unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
+    if unused and "player" not in options.columns:
+        notes.append(
+            f"read {len(table):,} rows as one player. If one of {some(unused)} tells players "
+            "apart, name it with columns={'player': ...}"
+        )
+    return _nameless(table)
 
 
 def _tidy(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, int]:
-    table, dated = _typed(raw, options)
-    needed = [role for role in table if role not in ("map", "segment")]
-    missing = table[needed].isna()
-    incomplete = missing.any(axis=1)
-    dropped = incomplete & table.notna().any(axis=1) if incomplete.any() else incomplete
-    if dropped.any():
-        row = dropped.idxmax()
-        lacks = missing.loc[row].idxmax()
-        notes.append(f"dropped {dropped.sum():,} incomplete row(s); row {row} has no {lacks}")
-    table = table[~incomplete] if incomplete.any() else table
-    if table.empty:
-        raise ValueError(f"no complete rows{''.join(f' ({n})' for n in notes)}. Export it again.")
-
-    if "player" in table:
-        players = table.player.cat.categories
-        if rounded := list(players[players.str.fullmatch(r"\d[.,]\d+E\+\d\d")]):
-            row = (table.player == rounded[0]).idxmax()
-            raise ValueError(
-                f"row {row}: a spreadsheet has rounded the player id to {rounded[0]}, which can "
-                "merge players. Export the ids as text."
-            )
-    else:
-        unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
-        if unused and "player" not in options.columns:
-            notes.append(
-                f"read {len(table):,} rows as one player. If one of {some(unused)} tells players "
-                "apart, name it with columns={'player': ...}"
-            )
-        table = _nameless(table)
+    table, dated = _typed(raw, options, notes)
+    table, dropped = _complete(table, notes)
+    table = _with_players(table, raw, options, notes)
     if "time" not in table:
         if "time" not in options.columns:
             notes.append(f"no time column, so {len(table):,} actions are taken in the rows' order")
-        table, dated = table.assign(time=table.index.astype(np.float64)), True
+        table, dated = table.assign(time=np.arange(len(table), dtype=np.float64)), True
     table = in_order(table)
-    if not dated and (unit := _seconds_per_unit(table, raw.names["time"], options, notes)) != 1:
-        table["time"] /= 1 / unit if unit not in values.SECONDS_IN.values() else round(1 / unit)
+    if not dated:
+        table["time"] = _seconds(table, raw.names["time"], options, notes)
     if options.kind == "moves":
         table["segment"] = _segments(table)
-    return table, int(dropped.sum())
+        if len(gaps := _gaps(table)) >= 100 and (tied := (gaps == 0).mean()) > 0.25:
+            notes.append(f"{tied:.0%} of moves have the time of the one before: a coarse clock")
+    return table, dropped + raw.dropped
 
 
 def _segments(table: pd.DataFrame) -> np.ndarray:
@@ -187,8 +215,8 @@ def read_log(source: str | os.PathLike[str] | pd.DataFrame, options: Options) ->
     with opened(Path(source)) as file:
         if is_capture(file.head):
             format, table = "capture", read_capture(file, options.clients, notes)
-            wanted = table.action == "walk" if options.kind == "moves" else table.action != ""
-            table = table[wanted & ~table.action.isin(["connect", "maploaded"])]
+            table = table[~table.action.isin(["connect", "maploaded"])]
+            table = table[table.action == "walk"] if options.kind == "moves" else table
             if table.empty:
                 raise ValueError(f"no {options.kind}: {'; '.join(notes)}. Check `client`.")
             table = in_order(table.astype({"player": "category"}))
@@ -197,6 +225,7 @@ def read_log(source: str | os.PathLike[str] | pd.DataFrame, options: Options) ->
                 raise ValueError("a replay gives moves, not actions. Use a capture or a table.")
             format, table = "replay", _nameless(read_replay(file, notes))
         else:
-            raw = read_table(file, options.wanted(), options.encoding, options.decimal, notes)
+            plain = options.decimal != "," and not options.date_format
+            raw = read_table(file, options.wanted(), options.encoding, plain, notes)
             format, (table, dropped) = "table", _tidy(raw, options, notes)
     return Log(format, table[COLUMNS[options.kind]], dropped, notes)

@@ -17,7 +17,7 @@ from pandas.api.types import union_categoricals
 from playtrace.parallel import parallel_map
 from playtrace.read.files import some
 from playtrace.read.logs import COLUMNS, Log, Options, in_order, read_log, starts
-from playtrace.read.values import SECONDS_IN
+from playtrace.read.values import PER_SECOND
 from playtrace.read.versions import candidates
 
 One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -58,10 +58,11 @@ def _items(source: Source) -> list[_Item]:
         items += [_Item(inside, inside == path) for inside in sorted(found)]
     if not items:
         raise ValueError("Nothing to read: give a file, a folder or a data frame.")
-    # A file that is reached twice is read once.
-    unique = {
-        i.source.resolve() if isinstance(i.source, Path) else n: i for n, i in enumerate(items)
-    }
+    unique: dict[object, _Item] = {}  # a file that is reached twice is read once
+    for n, item in enumerate(items):
+        key = os.path.realpath(item.source) if isinstance(item.source, Path) else n
+        if item.named or key not in unique:
+            unique[key] = item
     return list(unique.values())
 
 
@@ -169,7 +170,7 @@ def load(
     _check("kind", kind, kind in COLUMNS, "'moves' or 'actions'")
     _check("decimal", decimal, decimal in (".", ","), "'.' or ','")
     units = "s, ms, us, ns, or the seconds in one unit"
-    _check("time_unit", time_unit, time_unit in SECONDS_IN or _positive(time_unit), units)
+    _check("time_unit", time_unit, time_unit in PER_SECOND or _positive(time_unit), units)
     _check("max_gap_s", max_gap_s, _positive(max_gap_s), "above 0")
     _check("max_jump", max_jump, _positive(max_jump), "above 0")
     try:

@@ -7,7 +7,6 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -15,7 +14,7 @@ import pyarrow.parquet
 from bs4 import UnicodeDammit
 
 from playtrace.read.columns import Wanted
-from playtrace.read.files import Input, LimitError
+from playtrace.read.files import Input, LimitError, some
 
 MAX_LINE_BYTES = 1 << 20
 MAX_PARQUET_ROWS = 100_000_000
@@ -28,6 +27,7 @@ class Raw(NamedTuple):
     names: dict[str, str]  # the file's name for each of those columns
     header: list[str]
     delimiter: str = ""
+    dropped: int = 0
 
 
 def from_frame(frame: pd.DataFrame, wanted: Wanted) -> Raw:
@@ -86,7 +86,7 @@ def _header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
     return best
 
 
-def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
+def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
     number, delimiter, header = _header(data, wanted)
     found = wanted.find(header)
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
@@ -95,18 +95,19 @@ def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
     # Some programs end every row with a delimiter but not the header, or the reverse.
     spare = first[len(header) :] + header[len(first) :]
     width = len(header) if any(spare) or len(first) <= max(found.values()) else len(first)
-    blank: list[int] = []
+    quoted = b'"' in data
+    skipped: dict[int, str] = {}  # blank lines, and remarks such as a footer
     ragged: list[pyarrow.csv.InvalidRow] = []
 
     def judge(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(f" \t{delimiter}"):
+        content = row.text.strip(f" \t{delimiter}")
+        if content and (row.actual_columns > 1 or '"' in content):
             ragged.append(row)
             return "error"
-        blank.append(row.number - 1)
+        skipped[number + row.number] = content
         return "skip"
 
     def parse(numbers: pa.DataType) -> pa.Table:
-        blank.clear()
         words = pa.dictionary(pa.int32(), pa.string())
         types = {str(i): numbers if role in NUMERIC else words for role, i in found.items()}
         return pyarrow.csv.read_csv(
@@ -118,7 +119,7 @@ def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
-                newlines_in_values=b'"' in data,
+                newlines_in_values=quoted,
                 ignore_empty_lines=False,
                 invalid_row_handler=judge,
             ),
@@ -126,7 +127,7 @@ def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
         )
 
     # Plain numbers are parsed at once. Anything else stays text, for `values` to make sense of.
-    for numbers in [pa.float64(), pa.string()][delimiter == ";" or decimal == "," :]:
+    for numbers in [pa.float64(), pa.string()] if plain and delimiter != ";" else [pa.string()]:
         try:
             table = parse(numbers)
             break
@@ -140,9 +141,19 @@ def _delimited(data: bytes, wanted: Wanted, decimal: str | None) -> Raw:
     else:
         raise ValueError("a quotation mark is never closed. Close or remove it.")
     cells = pd.DataFrame({role: table[str(i)].to_pandas() for role, i in found.items()}, copy=False)
-    rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(blank))
-    cells.index = pd.Index(np.delete(rows, blank)) if blank else rows
-    return Raw(cells, {role: header[i] for role, i in found.items()}, header, delimiter)
+    rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(skipped))
+    cells.index = rows.drop(list(skipped)) if skipped else rows
+    if quoted and data.count(b'"', start) % 2 and data.count(b"\n", start) > len(rows):
+        raise ValueError(f"a quotation mark at or before row {rows[-1]} is never closed. Close it.")
+
+    names = {role: header[i] for role, i in found.items()}
+    again = pd.DataFrame({role: cells[role] == name for role, name in names.items()}).all(axis=1)
+    if again.any():  # as when files are joined
+        skipped |= dict.fromkeys(cells.index[again], "the header again")
+        cells = cells[~again]
+    if remarks := [f"row {row} ({text[:30]!r})" for row, text in skipped.items() if text]:
+        notes.append(f"dropped {len(remarks):,} line(s) without data: {some(remarks, 2)}")
+    return Raw(cells, names, header, delimiter, len(remarks))
 
 
 def _refuse_long_lines(data: bytes) -> None:
@@ -159,9 +170,12 @@ def _refuse_long_lines(data: bytes) -> None:
 
 
 def read_table(
-    file: Input, wanted: Wanted, encoding: str | None, decimal: str | None, notes: list[str]
+    file: Input, wanted: Wanted, encoding: str | None, plain: bool, notes: list[str]
 ) -> Raw:
-    """Read a table of any supported format, which is told from its contents."""
+    """Read a table of any supported format, which is told from its contents.
+
+    With `plain`, whatever looks like a number with a decimal point may be taken for one.
+    """
     if file.head.startswith(b"PAR1"):
         return _parquet(file.read_all(), wanted)
     if file.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
@@ -171,12 +185,17 @@ def read_table(
     decoded = UnicodeDammit(
         data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]
     )
+    if encoding and decoded.original_encoding != encoding:
+        raise ValueError(f"the text is not {encoding}. Give another `encoding`, or none.")
     if not encoding and not str(decoded.original_encoding).startswith("utf"):
         notes.append(f"not UTF-8, so read as {decoded.original_encoding}; `encoding` changes that")
     data = (decoded.unicode_markup or "").encode()
     del decoded
     if b"\0" in data:
-        raise ValueError("it is not a table, a capture or a replay. See docs/formats.md.")
-    if re.match(rb"\s*(\[\s*)?\{", data):
+        raise ValueError(
+            f"byte {data.index(0):,} is 0, so it is not text; nor is it Parquet, a capture or a "
+            "replay. See docs/formats.md."
+        )
+    if re.match(rb'([^,;]*\n)?[\s[]*\{\s*"', data[:4096]):
         return _json_lines(data, wanted)
-    return _delimited(data, wanted, decimal)
+    return _delimited(data, wanted, plain, notes)

@@ -1,13 +1,16 @@
 """Cells to names, numbers and seconds, without guessing where a guess could be wrong."""
 
 import warnings
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from pandas.tseries.api import guess_datetime_format
 
-SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+from playtrace.read.files import some
+
+PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 UNIX_SECONDS = (8e8, 4.1e9)  # 1995 to 2099
 _MISSING = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"]
 _GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}  # by decimal mark
@@ -20,15 +23,43 @@ def refuse(cells: pd.Series, bad: pd.Series, problem: str) -> None:
         raise ValueError(f"row {row}: {cells.name} {str(cells[row])[:40]!r} {problem}")
 
 
-def names(cells: pd.Series) -> pd.Series:
-    """Cells as categories of text. Only an empty one is missing: ``NA`` is a name."""
-    codes, distinct = pd.factorize(cells.map(str, "ignore") if cells.dtype == object else cells)
-    if is_float_dtype(distinct):  # whole ids, made floats by a gap in their column
-        distinct = [int(value) if value.is_integer() else value for value in distinct]
-    texts = [str(value).strip() or None for value in distinct]
+def _renamed(cells: pd.Series, codes: np.ndarray, texts: list[str | None]) -> pd.Series:
     merged, categories = pd.factorize(pd.Series(texts, dtype=object), sort=True)
     values = pd.Categorical.from_codes(np.append(merged, -1)[codes], categories.astype(str))
     return pd.Series(values, cells.index, name=cells.name)
+
+
+def names(cells: pd.Series) -> pd.Series:
+    """Cells as categories of text. Only an empty one is missing: ``NA`` is a name."""
+    if cells.dtype == object:
+        cells = cells.map(_name, na_action="ignore")
+    codes, distinct = pd.factorize(cells)
+    return _renamed(cells, codes, [_name(value) or None for value in distinct])
+
+
+def _name(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():  # an id in a column with gaps
+        value = int(value)
+    return normalize("NFC", value.decode() if isinstance(value, bytes) else str(value)).strip()
+
+
+def keywords(cells: pd.Series, notes: list[str]) -> pd.Series:
+    """Like `names`, but ``Walk`` and ``walk.`` become whichever spelling is commonest.
+
+    Single letters are left alone: ``a`` and ``A`` may be two symbols of an alphabet.
+    """
+    cells = names(cells)
+    counts, first, merged = cells.value_counts(), dict[str, str](), {}
+    for name in counts.index:
+        key = normalize("NFKC", name).casefold().rstrip(".") if len(name) > 1 else name
+        if first.setdefault(key, name) != name:
+            merged[name] = first[key]
+    if not merged:
+        return cells
+    pairs = some((f"{name!r} as {usual!r}" for name, usual in merged.items()), 3)
+    notes.append(f"respelled {counts[list(merged)].sum():,} {cells.name}(s): {pairs}")
+    texts = [merged.get(name, name) for name in cells.cat.categories]
+    return _renamed(cells, cells.cat.codes.to_numpy(), texts)
 
 
 def text(cells: pd.Series) -> pd.Series:
@@ -38,32 +69,32 @@ def text(cells: pd.Series) -> pd.Series:
 
 
 def is_number(cells: pd.Series, decimal: str) -> pd.Series:
-    whole = rf"(\d+|[1-9]\d{{0,2}}([{_GROUPING[decimal]}]\d{{3}})+)"
-    return cells.str.fullmatch(rf"[-+]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?")
+    whole = f"([0-9]+|[1-9][0-9]?[0-9]?([{_GROUPING[decimal]}][0-9][0-9][0-9])+)"
+    digits = f"({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)"
+    return cells.str.fullmatch(f"[-+]?{digits}([eE][-+]?[0-9]+)?")
 
 
 def has_numbers(cells: pd.Series) -> bool:
     return is_numeric_dtype(cells) and not is_bool_dtype(cells)
 
 
-def decimal_mark(columns: list[pd.Series], delimiter: str) -> str:
-    """The decimal mark that a table's columns of text agree on.
+def decimal_marks(columns: dict[str, pd.Series], delimiter: str) -> dict[str, str]:
+    """Each column's decimal mark: the one its cells show, else the one the other columns show.
 
-    >>> decimal_mark([pd.Series(["1.234", "0,5"])], delimiter="\\t")
-    ','
+    >>> decimal_marks({"x": pd.Series(["1.234"]), "y": pd.Series(["0,5"])}, delimiter="\\t")
+    {'x': ',', 'y': ','}
     """
-    fits = {mark: sum(is_number(cells, mark).sum() for cells in columns) for mark in ".,"}
-    if fits["."] != fits[","]:
-        return max(fits, key=lambda mark: fits[mark])
-    usual = "," if delimiter == ";" else "."
-    for cells in columns:
-        unusual = cells.str.contains(_GROUPING[usual][0], regex=False)
-        refuse(
-            cells,
-            unusual & is_number(cells, ".") & is_number(cells, ","),
-            "could be a fraction or thousands. Give decimal='.' or decimal=','.",
-        )
-    return usual
+    fits = {name: (is_number(c, "."), is_number(c, ",")) for name, c in columns.items()}
+    leads = {name: point.sum() - comma.sum() for name, (point, comma) in fits.items()}
+    shown = {name: "." if lead > 0 else "," for name, lead in leads.items() if lead}
+    if len(marks := set(shown.values())) == 1:
+        return dict.fromkeys(columns, marks.pop())
+    usual, other = (",", ".") if delimiter == ";" else (".", ",")
+    for name, cells in columns.items():
+        if name not in shown:
+            unclear = cells.str.contains(other, regex=False) & fits[name][0] & fits[name][1]
+            refuse(cells, unclear, "could be a fraction or thousands. Give decimal='.' or ','.")
+    return dict.fromkeys(columns, usual) | shown
 
 
 def numbers(cells: pd.Series, decimal: str) -> pd.Series:
@@ -81,7 +112,15 @@ def unix_unit(times: pd.Series) -> str | None:
     """The unit in which all `times` are dates of our age, if there is one."""
     least, most = times.min(), times.max()
     low, high = UNIX_SECONDS
-    return next((u for u, s in SECONDS_IN.items() if low < least * s and most * s < high), None)
+    return next((u for u, n in PER_SECOND.items() if low < least / n and most / n < high), None)
+
+
+def are_spreadsheet_days(times: pd.Series) -> bool:
+    """Whether `times` are dates of our age as a spreadsheet counts them, in days from 1900."""
+    if not 35_000 < times.min() <= times.max() < 73_000:
+        return False
+    seconds = times * 86_400
+    return bool((abs(seconds - seconds.round()) < 1e-3).all() and (times.round(3) != times).any())
 
 
 def seconds(times: pd.Series) -> pd.Series:

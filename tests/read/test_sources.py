@@ -1,0 +1,98 @@
+import pandas as pd
+import pytest
+import wire
+from pandas.testing import assert_frame_equal
+
+import playtrace as pt
+from playtrace import workspace
+from playtrace.read import load, read_moves, sources
+
+
+def table(times, player="a"):
+    rows = [f"{player},{time},{n * n},{n % 3}\n" for n, time in enumerate(times)]
+    return "player,time,x,y\n" + "".join(rows)
+
+
+def test_a_folder_may_mix_formats(save, tmp_path):
+    save(table([1, 2]), "table.csv")
+    save(wire.pcap(wire.stream(wire.session())), "capture.pcap")
+    save(wire.replay([wire.accepted(1, 2)]), "Ann.rrf")
+    save(b"\0", ".DS_Store")
+    reading = load("moves", tmp_path)
+    assert reading.table.player.tolist() == ["150001"] * 5 + ["Ann", "a", "a"]
+    assert reading.files[["format", "rows"]].T.to_dict("list") == {
+        "Ann.rrf": ["replay", 1],
+        "capture.pcap": ["capture", 5],
+        "table.csv": ["table", 2],
+    }
+    assert reading.notes == []
+
+
+def test_a_bad_file_in_a_folder_is_named_and_a_named_one_is_an_error(save, tmp_path):
+    good, bad = save(table([1, 2]), "good.csv"), save("", "bad.csv")
+    save(table([3]), "inner/more.csv")
+    with pytest.warns(UserWarning, match="bad.csv: the file is empty.*\n.*inner: a folder"):
+        assert len(read_moves(tmp_path)) == 2
+    assert load("moves", tmp_path).files.format.tolist() == ["table", "skipped", "skipped"]
+    for source in [good, bad], [bad, tmp_path], tmp_path / "b*.csv":
+        with pytest.raises(ValueError, match="bad.csv: the file is empty"):
+            read_moves(source)
+
+
+def test_a_file_reached_twice_is_read_once(save, tmp_path):
+    assert len(read_moves([save(table([1, 2])), tmp_path, tmp_path / "l*"])) == 2
+
+
+def test_one_id_is_one_player_and_its_counts_add_up(save):
+    late, early = save(table(range(10, 16)), "1.csv"), save(table(range(7)), "2.csv")
+    moves = read_moves([late, early])
+    assert moves.segment.tolist() == [0] * 7 + [1] * 6
+    assert moves.time.tolist() == [*range(7), *range(10, 16)]
+    apart = pt.angle_counts(read_moves(late)) + pt.angle_counts(read_moves(early))
+    assert_frame_equal(pt.angle_counts(moves), apart)
+
+
+def test_files_that_overlap_in_time_never_interleave(save):
+    paths = [save(table([0, 1, 2]), f"{n}.csv") for n in range(3)]
+    with pytest.warns(UserWarning, match="1 player.*several files at the same time.*by_file"):
+        moves = read_moves(paths)
+    assert moves.segment.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+    assert moves.time.tolist() == list(range(9))
+    assert read_moves(paths, by_file=True).player.unique().tolist() == ["0/a", "1/a", "2/a"]
+
+
+def test_nameless_players_of_like_named_files_stay_apart(save):
+    names = ["mon/Ann.csv", "tue/Ann.csv", "tue/Bo.csv", "tue/Bo.tsv"]
+    moves = read_moves([save("time,x,y\n0,1,2\n", name) for name in names])
+    assert moves.player.tolist() == ["mon/Ann", "tue/Ann", "tue/Bo.csv", "tue/Bo.tsv"]
+
+
+def test_reading_in_parallel_changes_nothing(monkeypatch):
+    pattern = workspace.recordings() / "formats" / "*.gz"
+    serial = read_moves(pattern, by_file=True)
+    monkeypatch.setattr(sources, "_WORTH_PROCESSES_BYTES", 0)
+    assert_frame_equal(read_moves(pattern, by_file=True), serial)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": {"who": "player"}}, "who is not one of ours"),
+        ({"columns": {"player": "who"}}, "no column 'who'"),
+        ({"columns": "who"}, "like 'player=who"),
+        ({"time_unit": "days"}, "time_unit must be"),
+        ({"max_jump": -1}, "max_jump must be above 0"),
+        ({"encoding": "korean2"}, "Unknown encoding"),
+        ({"client": "2007"}, "Unknown client version 2007: give one of 20070521"),
+        ({"keys": "1,2"}, "three numbers"),
+    ],
+)
+def test_a_bad_option_is_explained(options, message):
+    with pytest.raises(ValueError, match=message):
+        read_moves(pd.DataFrame({"time": [0], "x": 1, "y": 1}), **options)
+
+
+def test_nothing_to_read(tmp_path):
+    for source, message in (tmp_path, "is empty"), (tmp_path / "x", "no such"), ([], "Nothing"):
+        with pytest.raises(ValueError, match=message):
+            read_moves(source)
