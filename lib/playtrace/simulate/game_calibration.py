@@ -1,0 +1,120 @@
+"""Tune the game world to the paper's Table 2, and to nothing else. No classifier is involved.
+
+``python -m playtrace.simulate.game_calibration`` prints the defaults of `Rules` and the table
+`PREFERENCES`, from rough first guesses. Each setting is paired with the one figure of Table 2 that
+it governs most, and after each game it is nudged in proportion to that figure's miss.
+"""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from playtrace.parallel import parallel_map
+from playtrace.simulate.game import (
+    ACTIONS,
+    HABITS,
+    KINDS,
+    STATES,
+    experienced_matrix,
+    simulate_game,
+)
+from playtrace.simulate.game_engine import Rules
+
+#: The paper's Table 2: each action's mean count per player, and the mean length of a sequence.
+TABLE_2 = pd.DataFrame(
+    [
+        [157.79, 29.08, 0.00, 0.46, 1.96, 0.78, 0.12, 0.12, 0.06, 190],
+        [223.69, 2.52, 22.09, 1.96, 1.91, 0.33, 0.11, 0.11, 0.01, 253],
+        [219.27, 6.62, 19.83, 4.31, 4.09, 0.40, 0.10, 0.10, 0.00, 255],
+    ],
+    index=pd.Index(KINDS, name="kind"),
+    columns=[*ACTIONS, "length"],
+)
+#: How far a figure may lie from Table 2: 15% or 0.05, whichever is larger, and 5% for a length.
+TOLERANCE = (0.15 * TABLE_2).clip(lower=0.05).assign(length=0.05 * TABLE_2["length"])
+#: Tuning uses the seeds from here up, and nothing else does.
+FIRST_SEED = 1_000_000
+
+_POWERUPS = ["pickuppotion", "pickupfood"]
+# A setting: its first guess, the figure it governs, and the power of the miss that it is nudged by.
+_DIALS: dict[str, tuple[float, str, list[str], float]] = {
+    "size": (200, "IMK", ["attack"], -0.2),
+    "doors": (40, "IMK", ["leaveworld"], 0.3),
+    "sight": (8, "IMK", _POWERUPS, 0.3),
+    "key_sight": (3, "IMK", ["pickupkey"], 0.2),
+    "earshot": (4, "IMK", ["chat"], 0.25),
+    "lag": (0.15, "IMK", ["length"], -2.5),
+    "hit_points": (50, "K", ["removed"], -0.05),
+    "recovery": (2, "K", ["length"], -1.5),
+    "knockback": (4, "K", ["attack"], -0.6),
+    "killer_potion": (3, "K", ["pickuppotion"], 0.3),
+    "killer_food": (3, "K", ["pickupfood"], 0.3),
+    "killer_key": (3, "K", ["pickupkey"], 0.3),
+    "killer_door": (3, "K", ["leaveworld"], 0.3),
+    "fight": (1, "EMK", ["attack"], 0.6),
+    "talk": (1, "EMK", ["chat"], 0.6),
+    "hunt": (1, "EMK", _POWERUPS, 0.6),
+    "transit": (1, "EMK", ["pickupkey"], 0.6),
+    "transported": (1, "EMK", ["leaveworld"], 0.5),
+}
+
+
+def mean_counts(actions: pd.DataFrame) -> pd.DataFrame:
+    """One game's version of Table 2."""
+    totals = actions.groupby(["kind", "action"]).size().unstack(fill_value=0)
+    means = totals.div(actions.groupby("kind")["player"].nunique(), axis=0)
+    return means.assign(length=means.sum(axis=1)).reindex_like(TABLE_2).fillna(0)
+
+
+def _one_game(settings: dict[str, Any], seed: int) -> pd.DataFrame:
+    return mean_counts(simulate_game(seed, **settings))
+
+
+def simulated_table(seeds: Iterable[int], **settings: Any) -> pd.DataFrame:
+    """Table 2 as the mean of one game per seed; `settings` go to `simulate_game`."""
+    tables = parallel_map(partial(_one_game, settings), seeds, description="Playing")
+    return pd.concat(tables).groupby("kind", sort=False).mean()
+
+
+def misfit(table: pd.DataFrame) -> pd.DataFrame:
+    """Each figure's distance from Table 2 in units of its tolerance: beyond ±1 it does not fit."""
+    return (table - TABLE_2) / TOLERANCE
+
+
+def calibrate(
+    habit: str, rules: Rules | None = None, games: int = 60
+) -> tuple[Rules, tuple[float, ...]]:
+    """The rules and the experienced player's preferences that fit Table 2, given its `habit`.
+
+    Given `rules`, only the preferences are tuned. The result is the geometric mean of the settings
+    over the later half of the `games`, which averages out the luck of single games.
+    """
+    dials = {name: dial for name, dial in _DIALS.items() if rules is None or name in STATES}
+
+    def unpack(setting: pd.Series) -> tuple[Rules, tuple[float, ...]]:
+        tuned = setting.drop(STATES, errors="ignore").to_dict()
+        return (rules or Rules())._replace(**tuned), tuple(setting.reindex(STATES, fill_value=1.0))
+
+    history = [pd.Series({name: float(dial[0]) for name, dial in dials.items()})]
+    for seed in range(FIRST_SEED, FIRST_SEED + games):
+        world, preferences = unpack(setting := history[-1].copy())
+        matrix = experienced_matrix(habit, preferences)
+        table = mean_counts(simulate_game(seed, experienced=matrix, rules=world))
+        for name, (_, kind, figures, power) in dials.items():
+            wanted, got = TABLE_2.loc[kind, figures].sum(), table.loc[kind, figures].sum()
+            setting[name] *= (wanted / np.clip(got, wanted / 2, wanted * 2)) ** power
+        history.append(setting)
+    settled = np.exp(np.log(pd.DataFrame(history[games // 2 :])).mean())
+    return unpack(settled.map(lambda value: float(f"{value:.3g}")))
+
+
+if __name__ == "__main__":
+    first, *others = HABITS
+    fitted, liking = calibrate(first)
+    print(fitted, f"{first!r}: {liking},", sep="\n")
+    results = parallel_map(partial(calibrate, rules=fitted, games=30), others)
+    for other, (_, liking) in zip(others, results, strict=True):
+        print(f"{other!r}: {liking},")
