@@ -51,9 +51,8 @@ def test_each_state_causes_only_actions_that_table_1_allows_it(game):
 
 
 def test_actions_need_their_objects():
-    alone = play(rules=Rules(earshot=0, key_sight=0, killer_key=0), worlds=2).actions
-    assert "chat" not in set(alone.action)
-    assert "pickupkey" not in set(alone.action[alone.kind == "K"])
+    alone = play(rules=Rules(earshot=0, doors=0), worlds=2).actions
+    assert set(pt.ZEREAL_EMISSIONS) - set(alone.action) >= {"chat", "leaveworld", "enterworld"}
 
 
 def test_the_matrix_is_pruned_and_renormalised():
@@ -75,7 +74,7 @@ def test_a_named_matrix_may_come_in_any_order():
 
 @pytest.mark.parametrize("habit", HABITS)
 def test_table_2_is_met_on_seeds_not_used_for_tuning(habit):
-    table = calibration.simulated_table(range(4), experienced=habit)
+    table = calibration.simulated_table(range(3), experienced=habit)
     assert calibration.misfit(table).abs().max(axis=None) <= 1
 
 

@@ -24,7 +24,7 @@ def _frequencies(coded: Coded) -> np.ndarray:
 
 def _sole_users(counts: np.ndarray) -> np.ndarray:
     """The players who did something that nobody else did: their fold has another alphabet."""
-    return counts[:, (counts > 0).sum(axis=0) == 1].any(axis=1)
+    return counts[:, (counts > 0).sum(axis=0) == 1].sum(axis=1) > 0
 
 
 class AMBR(SequenceClassifier):

@@ -211,16 +211,6 @@ def recognition_rates(predictions: pd.DataFrame) -> pd.DataFrame:
                 rates = (hits / len(own), *interval(int(hits), len(own)))
             chained = own["chained_correct"].mean()
             rows.append((method, level, parent, kind, len(own), hits, *rates, chained))
-    columns = [
-        "method",
-        "level",
-        "parent",
-        "type",
-        "players",
-        "recognised",
-        "rate",
-        "low",
-        "high",
-        "chained_rate",
-    ]
+    columns = ["method", "level", "parent", "type", "players", "recognised"]
+    columns += ["rate", "low", "high", "chained_rate"]
     return pd.DataFrame(rows, columns=columns).astype({"recognised": "Int64"})

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from playtrace.actions import recursions
 from playtrace.actions.base import SequenceClassifier, labelled
+from playtrace.actions.lanes import LANES
 from playtrace.actions.sequences import ACTIONS, Coded, Sequences, as_series, encode
 
 #: The paper's Table 1: how likely each state (row) is to emit each action (column) at the start.
@@ -227,17 +228,21 @@ class HMMClassifier(SequenceClassifier):
         return bool(self.tol > 0 and len(history) > 1 and history[-1] - history[-2] < self.tol)
 
     def _baum_welch(self, now: Parameters, coded: Coded) -> tuple[Parameters, list[float]]:
-        allowed, bounds, states = now.emissions > 0, coded.bounds, (0,) * len(now.start)
+        allowed, bounds, n = now.emissions > 0, coded.bounds, len(now.start)
+        size = n + -n % LANES
+        start, trans = np.zeros(size), np.zeros((size, size))
+        emit = np.zeros((allowed.shape[1], size))
         history: list[float] = []
         while len(history) < self.max_iter and not self._done(history):
+            start[:n], trans[:n, :n], emit[:, :n] = now.start, now.transitions, now.emissions.T
             log_likelihood, starts, steps, emitted = recursions.expected_counts(
-                coded.codes, bounds, now.start, now.transitions, now.emissions.T.copy(), states
+                coded.codes, bounds, start, trans, emit
             )
             history.append(log_likelihood / len(coded.codes))
             now = Parameters(
-                _rows_to_one(starts + self.pseudocount),
-                _rows_to_one(steps + self.pseudocount),
-                _rows_to_one(emitted.T + self.pseudocount * allowed),
+                _rows_to_one(starts[:n] + self.pseudocount),
+                _rows_to_one(steps[:n, :n] + self.pseudocount),
+                _rows_to_one(emitted.T[:n] + self.pseudocount * allowed),
             )
         return now, history
 

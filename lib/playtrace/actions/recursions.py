@@ -4,10 +4,12 @@ Sequence ``s`` is ``codes[bounds[s]:bounds[s + 1]]``. `emit` has a row per actio
 state, the transpose of Table 1.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+from playtrace.actions.lanes import LANES, compiled, load, spread, store
 
 # A running product of probabilities is moved into its logarithm once it falls below this.
 _SMALL = 1e-100
@@ -15,57 +17,56 @@ _SMALL = 1e-100
 
 @compiled
 def expected_counts(
-    codes: np.ndarray,
-    bounds: np.ndarray,
-    start: np.ndarray,
-    trans: np.ndarray,
-    emit: np.ndarray,
-    states: tuple[int, ...],
+    codes: np.ndarray, bounds: np.ndarray, start: np.ndarray, trans: np.ndarray, emit: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
     """Baum-Welch's E step: the log-likelihood, and expected starts, transitions and emissions.
 
-    Only the length of `states` counts. It is part of a tuple's type, so the loops get unrolled.
+    States lie along the lanes, so their number must be padded to a multiple of `LANES`.
     """
-    n = len(states)
-    longest = np.diff(bounds).max()
-    alpha, scale = np.empty((longest, n)), np.empty(longest)
-    beta, ahead, into = np.empty(n), np.empty(n), trans.T.copy()
+    n, blocks, longest = len(start), len(start) // LANES, np.diff(bounds).max()
+    alpha, scale, into = np.empty((longest, n)), np.empty(longest), trans.T.copy()
+    beta, ahead = np.empty(n), np.empty(n)
     starts, steps, emitted = np.zeros(n), np.zeros((n, n)), np.zeros(emit.shape)
-    log_likelihood, product = 0.0, 1.0
+    log_likelihood = 0.0
     for s in range(len(bounds) - 1):
-        sequence = codes[bounds[s] : bounds[s + 1]]
-        for t in range(len(sequence)):
-            action, total = np.uint32(sequence[t]), 0.0
+        first, length, total = bounds[s], bounds[s + 1] - bounds[s], 1.0
+        for t in range(length):
+            scale[t] = 1.0
+            if total < _SMALL:
+                scale[t], log_likelihood = 1 / total, log_likelihood + np.log(total)
+            for b in range(blocks):
+                reach = _weigh(alpha, (t - 1) * n, trans, b) if t else load(start, b)
+                chance = load(emit, codes[first + t] * blocks + b) * spread(scale[t])
+                store(alpha, t * blocks + b, reach * chance)
+            total = 0.0
             for j in range(n):
-                reach = start[j]
-                if t:
-                    reach = 0.0
-                    for i in range(n):
-                        reach += beta[i] * into[j, i]
-                ahead[j] = reach * emit[action, j]
-                total += ahead[j]
-            scale[t] = inverse = 1 / total
-            for j in range(n):
-                alpha[t, j] = beta[j] = ahead[j] * inverse
-            product *= total
-            if product < _SMALL:
-                log_likelihood, product = log_likelihood + np.log(product), 1.0
-        beta[:] = 1.0
-        for t in range(len(sequence) - 1, -1, -1):
-            action, inverse = np.uint32(sequence[t]), scale[t]
-            for j in range(n):
-                emitted[action, j] += alpha[t, j] * beta[j]
-                ahead[j] = emit[action, j] * beta[j] * inverse
-            if t:
+                total += alpha[t, j]
+        log_likelihood += np.log(total)
+        beta[:] = 1 / total
+        for t in range(length - 1, -1, -1):
+            for b in range(blocks):
+                row, after = codes[first + t] * blocks + b, load(beta, b)
+                store(emitted, row, load(emitted, row) + load(alpha, t * blocks + b) * after)
+                store(ahead, b, load(emit, row) * spread(scale[t]) * after)
+            for b in range(blocks if t else 0):
+                store(beta, b, _weigh(ahead, 0, into, b))
                 for i in range(n):
-                    before, total = alpha[t - 1, i], 0.0
-                    for j in range(n):
-                        steps[i, j] += before * ahead[j]
-                        total += trans[i, j] * ahead[j]
-                    beta[i] = total
+                    step = spread(alpha[t - 1, i]) * load(ahead, b)
+                    store(steps, i * blocks + b, load(steps, i * blocks + b) + step)
         for j in range(n):
             starts[j] += alpha[0, j] * beta[j]
-    return log_likelihood + np.log(product), starts, steps * trans, emitted
+    return log_likelihood, starts, steps * trans, emitted
+
+
+@njit(inline="always")
+def _weigh(weights: np.ndarray, first: int, matrix: np.ndarray, block: int) -> Any:
+    """One block of columns of ``weights.flat[first:] @ matrix``."""
+    total, blocks = spread(0.0), len(matrix) // LANES
+    for b in range(blocks):
+        for k in range(LANES):
+            i = b * LANES + k
+            total += spread(weights.flat[np.uint64(first + i)]) * load(matrix, i * blocks + block)
+    return total
 
 
 @compiled
@@ -103,4 +104,19 @@ def log_scores(
                 weight /= total
                 total = 1.0
         scores[s] += np.log(total)
+    return scores
+
+
+@compiled
+def own_scores(codes: np.ndarray, bounds: np.ndarray, flat: np.ndarray, n: int) -> np.ndarray:
+    """Viterbi and forward scores (last axis) of each sequence ``s`` under each model ``flat[s]``.
+
+    A model is its starts, transitions and emissions for `n` states, end to end.
+    """
+    scores = np.empty((flat.shape[0], flat.shape[1], 2))
+    for s, k in np.ndindex(flat.shape[:2]):
+        start, trans = flat[s, k, :n].copy(), flat[s, k, n : n + n * n].copy().reshape(n, n)
+        emit = flat[s, k, n + n * n :].copy().reshape(n, -1).T.copy()
+        for i in range(2):
+            scores[s, k, i] = log_scores(codes, bounds[s : s + 2], start, trans, emit, i == 0)[0]
     return scores

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ LETTERS = {
 }
 ACTIONS = tuple(LETTERS)
 
-Sequences = pd.Series | Iterable[Sequence[Hashable]]
+Sequences: TypeAlias = pd.Series | Iterable[Sequence[Hashable]]
 
 
 class UnseenActionWarning(UserWarning):

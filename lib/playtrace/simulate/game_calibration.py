@@ -75,7 +75,9 @@ def _one_game(settings: dict[str, Any], seed: int) -> pd.DataFrame:
 
 def simulated_table(seeds: Iterable[int], **settings: Any) -> pd.DataFrame:
     """Table 2 as the mean of one game per seed; `settings` go to `simulate_game`."""
-    tables = parallel_map(partial(_one_game, settings), seeds, description="Playing")
+    tables = parallel_map(
+        partial(_one_game, settings), seeds, description="Playing", prefer="threads"
+    )
     return pd.concat(tables).groupby("kind", sort=False).mean()
 
 

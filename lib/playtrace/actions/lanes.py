@@ -1,0 +1,95 @@
+"""A number type for compiled code that holds `LANES` floats and works on them all at once.
+
+Numba vectorises long loops well and loops of eight poorly, so this says it outright. The type is
+LLVM's portable vector, which becomes whatever SIMD instructions the processor has. After an edit
+here, delete ``__pycache__``: numba's cache only watches the file that a function is written in.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, njit, types
+from numba.core import cgutils
+from numba.extending import models, overload, register_model
+
+LANES = 8
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+intrinsic: Any = extending.intrinsic
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+class _Lanes(types.Type):
+    """What numba calls `_VECTOR`."""
+
+
+_lanes = _Lanes("lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    row = context.cast(builder, args[1], signature.args[1], types.intp)
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any) -> Any:
+    """``array.reshape(-1, LANES)[row]``, of a contiguous array of floats."""
+    return _lanes(array, row), lambda c, builder, s, a: builder.load(
+        _row(c, builder, s, a), align=8
+    )
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, value: Any) -> Any:
+    """``array.reshape(-1, LANES)[row] = value``."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _row(context, builder, signature, args), align=8)
+
+    return types.none(array, row, _lanes), generate
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """`number` in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = _VECTOR(None)
+        for lane in range(LANES):
+            vector = builder.insert_element(vector, args[0], ir.IntType(32)(lane))
+        return vector
+
+    return _lanes(types.float64), generate
+
+
+@intrinsic
+def lowest(_: Any, value: Any) -> Any:
+    """The smallest of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(ir.DoubleType(), [_VECTOR]), f"fmin.v{LANES}f64"
+        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
+        return builder.call(reduce, args, fastmath=["nnan"])
+
+    return types.float64(_lanes), generate
+
+
+def _define(python_operator: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        return _lanes(a, b), lambda c, builder, s, args: getattr(builder, instruction)(
+            *args, flags=["contract"]
+        )
+
+    overload(python_operator)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
+
+
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

@@ -1,0 +1,222 @@
+"""Baum-Welch for many leave-one-out folds at once, on a graph of shared matrix products.
+
+The probability of a sequence is a product of matrices, one per step from an action to the next,
+with a row for each state that can emit the first and a column for each that can emit the second.
+We may multiply them in any order, so we join across the actions with the most states first, and
+compute equal products once. Under Table 1, "a potion, 17 walks, food" becomes one 2 x 2 matrix for
+everyone who ever did that. Where only one state can emit an action, there is nothing to join: the
+sequence falls into pieces that are plain numbers. The log-likelihood is the sum of the pieces'
+logarithms, each times its count, and Baum-Welch's expected count of a parameter is that parameter
+times the log-likelihood's derivative by it, which one sweep back through the graph gives. A fold is
+the same graph with one player's pieces subtracted from the counts, so `LANES` folds run side by
+side. Nothing is approximated, and every fold starts from the untrained model.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playtrace.actions.lanes import LANES, compiled, load, lowest, spread, store
+from playtrace.actions.sequences import Coded
+
+# A product is rescaled once the sum of its entries falls below this.
+_SMALL = 1e-60
+
+
+class Graph(NamedTuple):
+    """Matrices lie row by row in numbered slots, and go by the number of their first slot."""
+
+    steps: np.ndarray  # the first slots: each is a transition times an emission, by position
+    products: np.ndarray  # rows of: left, right, result, rows, inner, columns; factors come first
+    size: int  # the number of slots
+    pieces: np.ndarray  # the slots that hold a whole piece
+    counts: np.ndarray  # how often each piece occurs
+    held: np.ndarray  # every player's pieces, end to end, as slots
+    bounds: np.ndarray  # player i has held[bounds[i]:bounds[i + 1]]; one more player has none
+
+
+def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph:
+    """The graph of these sequences, given which states (rows) can emit which actions (columns).
+
+    Parameters are numbered as one flat array: starts, transitions, emissions, and a constant 1.
+    """
+    n, m = can_emit.shape
+    one, states = n + n * n + n * m, [np.flatnonzero(column) for column in can_emit.T]
+    # Action m stands for the edge of a sequence. It has one state, so pieces end there.
+    codes = np.insert(coded.codes, coded.bounds, m).astype(np.int64)
+    width = np.append(can_emit.sum(axis=0), 1)
+    pair = codes[:-1] * (m + 1) + codes[1:]
+    first_slot, steps = np.zeros((m + 1) ** 2, np.int64), list[tuple[int, int]]()
+    for code in np.flatnonzero(np.bincount(pair)):
+        before, after = divmod(code, m + 1)
+        first_slot[code] = len(steps)
+        for row in [0] if before == m else n + n * states[before]:
+            if after == m:
+                steps.append((one, one))
+            else:
+                steps += [(row + j, n + n * n + j * m + after) for j in states[after]]
+    held, ends, products, size = _join(first_slot[pair], codes[1:], width, len(steps))
+    counts = np.bincount(held)
+    pieces, bounds = np.flatnonzero(counts), np.append(0, np.flatnonzero(ends == m) + 1)
+    bounds = np.append(bounds, len(held))
+    return Graph(np.array(steps), products, size, pieces, counts[pieces] * 1.0, held, bounds)
+
+
+@compiled
+def _join(
+    chain: np.ndarray, ends: np.ndarray, width: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """Multiply out a `chain` of matrices, where matrix i ends at the action ``ends[i]``."""
+    known, products, made, ends = {-1: -1}, np.empty((len(chain), 6), np.int64), 0, ends.copy()
+    for inner in np.unique(width)[:0:-1]:
+        last = 0
+        for t in range(1, len(chain)):
+            if width[ends[last]] == inner:
+                key = chain[last] << 32 | chain[t]
+                result = known.setdefault(key, size)
+                if result == size:
+                    rows, columns = width[ends[last - 1]] if last else 1, width[ends[t]]
+                    products[made] = chain[last], chain[t], result, rows, inner, columns
+                    made, size = made + 1, size + rows * columns
+                chain[last], ends[last] = result, ends[t]
+            else:
+                last += 1
+                chain[last], ends[last] = chain[t], ends[t]
+        chain, ends = chain[: last + 1], ends[: last + 1]
+    return chain.copy(), ends, products[:made].astype(np.int32), size
+
+
+@compiled
+def _multiply(products: np.ndarray, value: np.ndarray, slope: np.ndarray) -> list:
+    """The forward sweep, which also clears the slopes. Returns (product, divisor) if rescaled."""
+    rescaled: list[tuple[int, np.ndarray]] = []
+    for p in range(len(products)):
+        left, right, result = products[p, 0], products[p, 1], products[p, 2]
+        rows, inner, columns = products[p, 3], products[p, 4], products[p, 5]
+        total = spread(0.0)
+        for i in range(rows):
+            for j in range(columns):
+                entry = spread(0.0)
+                for k in range(inner):
+                    entry += load(value, left + i * inner + k) * load(
+                        value, right + k * columns + j
+                    )
+                store(value, result + i * columns + j, entry)
+                store(slope, result + i * columns + j, spread(0.0))
+                total += entry
+        if lowest(total) < _SMALL:
+            divisor = np.empty(LANES)
+            store(divisor, 0, total)
+            rescaled.append((p, divisor))
+            for slot in range(result, result + rows * columns):
+                store(value, slot, load(value, slot) / total)
+    return rescaled
+
+
+@compiled
+def _differentiate(products: np.ndarray, value: np.ndarray, slope: np.ndarray) -> None:
+    """The backward sweep: pass the slope of each product on to its two factors."""
+    for p in range(len(products) - 1, -1, -1):
+        left, right, result = products[p, 0], products[p, 1], products[p, 2]
+        rows, inner, columns = products[p, 3], products[p, 4], products[p, 5]
+        for i in range(rows):
+            for j in range(columns):
+                outer = load(slope, result + i * columns + j)
+                for k in range(inner):
+                    a, b = left + i * inner + k, right + k * columns + j
+                    store(slope, a, load(slope, a) + outer * load(value, b))
+                    store(slope, b, load(slope, b) + outer * load(value, a))
+
+
+@compiled
+def _expect(
+    graph: Graph,
+    players: np.ndarray,
+    now: np.ndarray,
+    value: np.ndarray,
+    slope: np.ndarray,
+    with_likelihood: bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The E step without ``players[lane]``: expected counts, and log-likelihoods if wanted."""
+    steps, products, pieces = graph.steps, graph.products, graph.pieces
+    for slot in range(len(steps)):
+        store(value, slot, load(now, steps[slot, 0]) * load(now, steps[slot, 1]))
+        store(slope, slot, spread(0.0))
+    rescaled = _multiply(products, value, slope)
+
+    log_likelihood = np.zeros(LANES)
+    for i in range(len(pieces)):
+        store(slope, pieces[i], spread(graph.counts[i]))
+    for lane, player in enumerate(players):
+        for slot in graph.held[graph.bounds[player] : graph.bounds[player + 1]]:
+            slope[slot, lane] -= 1
+    for slot in pieces:
+        if with_likelihood:
+            for lane in range(LANES):
+                log_likelihood[lane] += slope[slot, lane] * np.log(value[slot, lane])
+        store(slope, slot, load(slope, slot) / load(value, slot))
+
+    stop = len(products)
+    for p, divisor in rescaled[::-1]:
+        _differentiate(products[p + 1 : stop], value, slope)
+        stop = p + 1
+        for slot in range(products[p, 2], products[p, 2] + products[p, 3] * products[p, 5]):
+            if with_likelihood:  # slope times value, summed, is how often the product is used
+                for lane in range(LANES):
+                    uses = slope[slot, lane] * value[slot, lane]
+                    log_likelihood[lane] += uses * np.log(divisor[lane])
+            store(slope, slot, load(slope, slot) / load(divisor, 0))
+    _differentiate(products[:stop], value, slope)
+
+    counts = np.zeros(now.shape)
+    for slot in range(len(steps)):
+        for parameter in (steps[slot, 0], steps[slot, 1]):
+            store(
+                counts, parameter, load(counts, parameter) + load(slope, slot) * load(value, slot)
+            )
+    return counts, log_likelihood
+
+
+@compiled
+def train_folds(
+    graph: Graph,
+    players: np.ndarray,
+    untrained: np.ndarray,
+    rows: np.ndarray,
+    pseudocount: float,
+    least_gain: np.ndarray,
+    iterations: np.ndarray,
+) -> np.ndarray:
+    """The parameters (last axis) without each of `players`, after each number of `iterations`.
+
+    Parameters ``rows[r]:rows[r + 1]`` sum to 1. A fold stops once its log-likelihood gains less
+    than its `least_gain`, unless that is 0.
+    """
+    trained = np.empty((len(players), len(iterations), len(untrained)))
+    value, slope = np.empty((graph.size, LANES)), np.empty((graph.size, LANES))
+    for first in range(0, len(players), LANES):
+        block = players[first : first + LANES]
+        now = untrained.repeat(LANES).reshape(-1, LANES)
+        running, previous, done = np.ones(len(block), np.bool_), np.full(LANES, -np.inf), 0
+        for checkpoint in range(len(iterations)):
+            while done < iterations[checkpoint] and running.any():
+                counts, log_likelihood = _expect(graph, block, now, value, slope, least_gain[0] > 0)
+                for r in range(len(rows) - 1):
+                    total = spread(0.0)
+                    for i in range(rows[r], rows[r + 1]):
+                        store(counts, i, load(counts, i) + spread(pseudocount * (untrained[i] > 0)))
+                        total += load(counts, i)
+                    for i in range(rows[r], rows[r + 1]):
+                        store(counts, i, load(counts, i) / total)
+                for lane in range(len(block)):
+                    if not running[lane]:
+                        continue
+                    for i in range(rows[-1]):
+                        now[i, lane] = counts[i, lane]
+                    least = least_gain[first + lane]
+                    running[lane] = least == 0 or log_likelihood[lane] - previous[lane] >= least
+                previous, done = log_likelihood, done + 1
+            for lane in range(len(block)):
+                for i in range(len(untrained)):
+                    trained[first + lane, checkpoint, i] = now[i, lane]
+    return trained

@@ -1,0 +1,131 @@
+import hmm_reference as reference
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+import playtrace as pt
+from playtrace.actions import leave_one_out
+from playtrace.actions.leave_one_out import scores_by_iteration
+from playtrace.actions.sequences import from_letters
+from playtrace.simulate.game import player_types
+
+
+def assert_equals_hmmlearn(model, sequences, labels, rows=None):
+    scores = pt.leave_one_out_scores(model, sequences, labels)
+    for row in range(len(labels)) if rows is None else rows:
+        expected = reference.held_out_scores(model, sequences, labels, row)
+        np.testing.assert_allclose(scores.iloc[row], expected, rtol=0, atol=1e-6)
+
+
+def random_case(seed, zeros):
+    rng = np.random.default_rng(seed)
+    n, m = rng.integers(1, 7), rng.integers(2, 6)
+    weights = rng.random((n, m)) * (rng.random((n, m)) >= zeros)
+    weights[np.arange(n), rng.integers(m, size=n)] += 0.1  # every state emits something
+    emissions = pd.DataFrame(
+        weights / weights.sum(axis=1, keepdims=True), columns=list("abcde")[:m]
+    )
+    possible = emissions.columns[emissions.any()]
+    sequences = [rng.choice(possible, rng.choice([1, 2, 10, 40])).tolist() for _ in range(13)]
+    model = pt.HMMClassifier(
+        emissions,
+        max_iter=int(rng.integers(1, 12)),
+        tol=rng.choice([0, 3e-3]),
+        pseudocount=rng.choice([0.01, 1]),
+        scoring=rng.choice(["viterbi", "forward"]),
+    )
+    return model, sequences, ["x"] * 10 + ["y"] * 3
+
+
+@pytest.mark.parametrize("zeros", [0, 0.4, 0.8])
+@pytest.mark.parametrize("seed", range(6))
+def test_small_random_cases_equal_hmmlearn(seed, zeros):
+    assert_equals_hmmlearn(*random_case(seed, zeros))
+
+
+@pytest.mark.parametrize("scoring", ["viterbi", "forward"])
+def test_an_unvisited_state_a_private_action_and_single_actions(scoring):
+    sequences = [from_letters(s) for s in ("wwaw", "w", "a", "wwcr", "wpwf", "k", "ww")]
+    model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring=scoring)
+    assert_equals_hmmlearn(model, sequences, list("KKKKMMM"))
+
+
+@pytest.mark.parametrize("tol", [0, 2e-5])
+def test_long_pieces_are_rescaled(tol):
+    rng = np.random.default_rng(0)
+    sequences = [from_letters(rng.choice(list("wwpfk"), 2000)) for _ in range(4)]
+    model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS, max_iter=30, tol=tol)
+    assert_equals_hmmlearn(model, sequences + sequences[:2], list("KKKMMK"))
+
+
+def test_each_fold_stops_by_itself():
+    rng = np.random.default_rng(1)
+    sequences = [from_letters(rng.choice(list("wwwwapc"), 12)) for _ in range(8)]
+    model, labels = pt.HMMClassifier(pt.ZEREAL_EMISSIONS, max_iter=200, tol=1e-4), [0] * 6 + [1] * 2
+    stops = {
+        clone(model).fit(sequences[:i] + sequences[i + 1 :], labels[1:]).n_iter_[0]
+        for i in range(6)
+    }
+    assert len(stops) > 2
+    assert_equals_hmmlearn(model, sequences, labels)
+
+
+@pytest.mark.parametrize(("level", "rows"), [("upper", [3]), ("lower", [799, 800])])
+def test_sampled_folds_of_a_full_game_equal_hmmlearn(level, rows):
+    game = pt.simulate_game(seed=0)
+    sequences, types = pt.action_sequences(game), player_types(game)
+    keep = (types.upper == "MK") | (level == "upper")
+    model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS)
+    assert_equals_hmmlearn(model, sequences[keep], types[level][keep], rows)
+
+
+def test_a_graph_that_is_too_big_gives_way_to_refitting(monkeypatch):
+    monkeypatch.setattr(leave_one_out, "MAX_SLOTS", 0)
+    assert_equals_hmmlearn(*random_case(0, zeros=0))
+
+
+def test_random_restarts_are_refitted():
+    _, sequences, labels = random_case(0, zeros=0)
+    model = pt.HMMClassifier(n_states=2)
+    with joblib.parallel_config(n_jobs=1):
+        scores = pt.leave_one_out_scores(model, sequences, labels)
+    expected = clone(model).fit(sequences[1:], labels[1:]).log_scores(sequences[:1])
+    pd.testing.assert_frame_equal(scores[:1], expected, check_index_type=False)
+
+
+def test_checkpoints_equal_separate_runs():
+    model, sequences, labels = random_case(2, zeros=0.4)
+    path = scores_by_iteration(model, sequences, labels, [7, 0, 2])
+    for (scoring, count), scores in path.groupby(["scoring", "iterations"]):
+        alone = clone(model).set_params(scoring=scoring, max_iter=count)
+        np.testing.assert_allclose(scores, pt.leave_one_out_scores(alone, sequences, labels))
+    assert len(path) == 2 * 3 * len(labels)
+
+
+def test_a_class_of_one_is_refused():
+    with pytest.raises(ValueError, match="'y' has one player"):
+        pt.leave_one_out_scores(pt.HMMClassifier(), [["a"]] * 3, ["x", "x", "y"])
+
+
+def test_folds_spread_over_a_dask_cluster():
+    distributed = pytest.importorskip("distributed")
+    game = pt.simulate_game(seed=0, worlds=4, cycles=40)
+    job = pt.HMMClassifier(pt.ZEREAL_EMISSIONS), pt.action_sequences(game), player_types(game).upper
+    expected = pt.leave_one_out_scores(*job)
+    loopback = {"host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            **loopback,
+        ) as cluster,
+        distributed.Client(cluster),
+        distributed.get_task_stream() as stream,
+        joblib.parallel_config(backend="dask"),
+    ):
+        scores = pt.leave_one_out_scores(*job)
+    assert len(stream.data) >= 2
+    pd.testing.assert_frame_equal(scores, expected)
