@@ -1,3 +1,5 @@
+import io
+
 import pandas as pd
 import pytest
 import wire
@@ -41,6 +43,11 @@ def test_a_bad_file_in_a_folder_is_named_and_a_named_one_is_an_error(save, tmp_p
 
 def test_a_file_reached_twice_is_read_once(save, tmp_path):
     assert len(read_moves([save(table([1, 2])), tmp_path, tmp_path / "l*"])) == 2
+
+
+def test_a_pattern_below_a_folder_with_brackets(save, tmp_path):
+    save(table([1, 2]), "logs [old]/a.csv")
+    assert len(read_moves(tmp_path / "logs [old]" / "*.csv")) == 2
 
 
 def test_one_id_is_one_player_and_its_counts_add_up(save):
@@ -96,3 +103,5 @@ def test_nothing_to_read(tmp_path):
     for source, message in (tmp_path, "is empty"), (tmp_path / "x", "no such"), ([], "Nothing"):
         with pytest.raises(ValueError, match=message):
             read_moves(source)
+    with pytest.raises(ValueError, match="Cannot read a StringIO: give a path"):
+        read_moves(io.StringIO(table([1])))

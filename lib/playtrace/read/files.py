@@ -21,7 +21,7 @@ class Input:
 
     def __init__(self, stream: io.BufferedReader | gzip.GzipFile, packed_size: int) -> None:
         self.stream = stream
-        self.position = 0
+        self.packed_size, self.position = packed_size, 0
         self.limit = max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed_size)
         self.head = stream.read(32)
         stream.seek(0)
@@ -37,11 +37,12 @@ class Input:
         return data
 
     def read_all(self) -> bytes:
-        whole = io.BytesIO()
-        while whole.write(self.read(1 << 22)):
-            if self.position > MAX_WHOLE_FILE_BYTES:
-                raise LimitError(f"it holds over {MAX_WHOLE_FILE_BYTES >> 30} GiB. Split it.")
-        return whole.getvalue()
+        parts: list[bytes] = []
+        while max(self.packed_size, self.position) <= MAX_WHOLE_FILE_BYTES:
+            if not (part := self.read(max(self.packed_size, 1 << 20))):
+                return b"".join(parts)
+            parts.append(part)
+        raise LimitError(f"it holds over {MAX_WHOLE_FILE_BYTES >> 30} GiB. Split it.")
 
 
 @contextmanager

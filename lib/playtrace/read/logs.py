@@ -54,7 +54,8 @@ class Log:
 
 def starts(*columns: pd.Series) -> np.ndarray:
     """Where any of the columns differs from the row before, and the first row."""
-    new = np.arange(len(columns[0])) == 0
+    new = np.zeros(len(columns[0]), bool)
+    new[:1] = True
     for column in columns:
         array = (column.cat.codes if column.dtype == "category" else column).to_numpy()
         new[1:] |= array[1:] != array[:-1]
@@ -64,11 +65,18 @@ def starts(*columns: pd.Series) -> np.ndarray:
 def in_order(table: pd.DataFrame) -> pd.DataFrame:
     """Sort by player and time. Rows with equal times keep their order."""
     player, time = table.player.cat.codes.to_numpy(), table.time.to_numpy()
+    same = player[1:] == player[:-1]
+    if np.where(same, time[1:] >= time[:-1], player[1:] > player[:-1]).all():
+        return table.reset_index(drop=True)
     order = np.argsort(player, kind="stable")
-    if ((np.diff(time[order]) < 0) & (np.diff(player[order]) == 0)).any():
-        order = np.argsort(time, kind="stable")
-        order = order[np.argsort(player[order], kind="stable")]
-    return table.reset_index(drop=True).take(order).reset_index(drop=True)
+    player, time = player[order], time[order]
+    unsorted = np.unique(player[1:][(time[1:] < time[:-1]) & (player[1:] == player[:-1])])
+    bounds = player.searchsorted(unsorted), player.searchsorted(unsorted, side="right")
+    for start, stop in zip(*bounds, strict=True):
+        own = time[start:stop].argsort(kind="stable")
+        order[start:stop], time[start:stop] = order[start:stop][own], time[start:stop][own]
+    columns = {name: table[name].values[order] for name in table if name != "time"}
+    return pd.DataFrame(columns | {"time": time}, copy=False)
 
 
 def _dates(cells: pd.DataFrame, date_format: str | None) -> pd.Series | None:
@@ -179,7 +187,7 @@ def _tidy(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, i
         table, dated = table.assign(time=np.arange(len(table), dtype=np.float64)), True
     table = in_order(table)
     if not dated:
-        table["time"] = _seconds(table, raw.names["time"], options, notes)
+        table["time"] = _seconds(table, raw.names["time"], options, notes).astype(np.float64)
     if options.kind == "moves":
         table["segment"] = _segments(table)
         if len(gaps := _gaps(table)) >= 100 and (tied := (gaps == 0).mean()) > 0.25:
@@ -195,7 +203,8 @@ def _segments(table: pd.DataFrame) -> np.ndarray:
                 f"segment {again.segment.iloc[0]} of player {again.player.iloc[0]} overlaps "
                 "another in time. Let time run on from one segment to the next."
             )
-    return starts(*(table[role] for role in ("player", "map", "segment") if role in table)).cumsum()
+    marks = [table[role] for role in ("map", "segment") if role in table]
+    return starts(*marks).cumsum() if marks else np.zeros(len(table), np.int8)
 
 
 def _nameless(table: pd.DataFrame) -> pd.DataFrame:

@@ -40,6 +40,8 @@ class _Item(NamedTuple):
 
 
 def _items(source: Source) -> list[_Item]:
+    if hasattr(source, "read") and not isinstance(source, pd.DataFrame) or source is None:
+        raise ValueError(f"Cannot read a {type(source).__name__}: give a path or a data frame.")
     items = []
     for one in [source] if isinstance(source, str | os.PathLike | pd.DataFrame) else source:
         if isinstance(one, pd.DataFrame):
@@ -51,7 +53,9 @@ def _items(source: Source) -> list[_Item]:
         elif path.exists():
             found = [path]
         else:
-            found = [Path(match) for match in glob.glob(str(path), recursive=True)]
+            base = next((folder for folder in path.parents if folder.is_dir()), Path(path.anchor))
+            matches = glob.glob(str(path.relative_to(base)), root_dir=base, recursive=True)
+            found = [base / match for match in matches]
         if not found:
             cause = "the folder is empty" if path.is_dir() else "no such file or folder"
             raise ValueError(f"{one}: {cause}. Check the path.")
@@ -77,6 +81,15 @@ def _read(item: _Item, options: Options) -> Log | str:
         return str(error)
 
 
+def _read_all(items: list[_Item], options: Options) -> list[Log | str]:
+    paths = [item.source for item in items if isinstance(item.source, Path)]
+    worth_it = sum(path.stat().st_size for path in paths if path.is_file()) > _WORTH_PROCESSES_BYTES
+    if parallel := len(items) == len(paths) > 1 and worth_it:  # workers may be in another folder
+        items = [_Item(p.absolute(), item.named) for p, item in zip(paths, items, strict=True)]
+    read = partial(_read, options=options)
+    return parallel_map(read, items, description="Reading", n_jobs=None if parallel else 1)
+
+
 def _file_names(items: list[_Item]) -> list[str]:
     """Each file's path from the deepest folder that holds them all."""
     paths = {
@@ -95,7 +108,7 @@ def _name_players(logs: dict[str, Log], by_file: bool) -> None:
     uses = Counter(stems.values())
     for name, log in logs.items():
         stem = stems[name] if uses[stems[name]] == 1 else name
-        player = log.table.player.cat.remove_unused_categories()
+        player = log.table.player
         renamed = [f"{stem}/{p}" if p and by_file else p or stem for p in player.cat.categories]
         log.table = log.table.assign(player=player.cat.rename_categories(renamed))
 
@@ -132,11 +145,13 @@ def _renumber(moves: pd.DataFrame, max_gap_s: float | None, max_jump: float | No
     """Each player's segments from 0, with a new one after every gap or jump past its limit."""
     new = starts(*(moves[name] for name in ("player", "file", "segment") if name in moves))
     if max_gap_s is not None:
-        new[1:] |= np.diff(moves.time) > max_gap_s
+        new[1:] |= np.diff(moves.time) > float(max_gap_s)
     if max_jump is not None:
-        new[1:] |= np.hypot(np.diff(moves.x), np.diff(moves.y)) > max_jump
-    count, first = new.cumsum(), np.flatnonzero(starts(moves.player))
-    return count - np.repeat(count[first], np.diff(first, append=len(moves)))
+        steps = np.diff(moves[["x", "y"]].to_numpy(np.float64), axis=0)
+        new[1:] |= np.hypot(*steps.T) > float(max_jump)
+    rows = np.flatnonzero(new)
+    numbers = moves.iloc[rows].groupby("player", observed=True).cumcount().to_numpy()
+    return np.repeat(numbers, np.diff(rows, append=len(moves)))
 
 
 def _check(name: str, value: object, valid: bool, expected: str) -> None:
@@ -186,14 +201,7 @@ def load(
     options.wanted()
 
     items = _items(source)
-    size = sum(
-        i.source.stat().st_size for i in items if isinstance(i.source, Path) and i.source.is_file()
-    )
-    jobs = None if size > _WORTH_PROCESSES_BYTES else 1
-    results = parallel_map(
-        partial(_read, options=options), items, description="Reading", n_jobs=jobs
-    )
-    by_name = dict(zip(_file_names(items), results, strict=True))
+    by_name = dict(zip(_file_names(items), _read_all(items, options), strict=True))
     logs = {name: log for name, log in by_name.items() if isinstance(log, Log)}
     refused = {name: error for name, error in by_name.items() if isinstance(error, str)}
     if not logs:
@@ -203,7 +211,7 @@ def load(
     notes += [f"skipped {error}" for error in refused.values()]
     _name_players(logs, by_file)
     rows = {
-        name: (log.format, len(log.table.player.cat.categories), len(log.table), log.dropped)
+        name: (log.format, starts(log.table.player).sum(), len(log.table), log.dropped)
         + ("; ".join(log.notes),)
         for name, log in logs.items()
     } | {name: ("skipped", 0, 0, 0, error.partition(": ")[2]) for name, error in refused.items()}
@@ -211,17 +219,22 @@ def load(
     files = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="file"), header)
 
     table = _join([log.table for log in logs.values()], notes)
+    plain = {name: _plain(table[name]) for name in COLUMNS[kind] if name != "segment"}
     if kind == "moves":
-        table = table.assign(segment=_renumber(table, max_gap_s, max_jump))
-        table = table.assign(x=_whole_if_possible(table.x), y=_whole_if_possible(table.y))
-    for name in table.select_dtypes("category"):
-        table[name] = table[name].cat.categories.astype(str).take(table[name].cat.codes)
-    return Reading(table[COLUMNS[kind]], files, notes)
+        plain["segment"] = _renumber(table, max_gap_s, max_jump)
+    return Reading(pd.DataFrame({n: plain[n] for n in COLUMNS[kind]}, copy=False), files, notes)
 
 
-def _whole_if_possible(numbers: pd.Series) -> pd.Series:
-    whole = numbers.abs().max() < 2**53 and (numbers == np.rint(numbers)).all()
-    return numbers.astype(np.int64) if whole else numbers
+def _plain(column: pd.Series) -> Any:
+    """Categories as text, and coordinates as integers if they all are."""
+    if column.dtype == "category":
+        return column.cat.categories.astype(str).array.take(column.cat.codes.to_numpy())
+    if column.name in ("x", "y"):
+        with np.errstate(invalid="ignore"):
+            whole = column.to_numpy().astype(np.int64)
+        if (whole == column.to_numpy()).all():
+            return whole
+    return column.array
 
 
 def _warn(reading: Reading) -> pd.DataFrame:

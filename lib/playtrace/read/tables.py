@@ -7,6 +7,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -20,6 +21,16 @@ MAX_LINE_BYTES = 1 << 20
 MAX_PARQUET_ROWS = 100_000_000
 HEADER_WITHIN_ROWS = 50
 NUMERIC = ("time", "x", "y")
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # the last fits any bytes, so nothing is ever replaced
+
+#: The type of times, that of coordinates, and whether to use threads: the quickest first. What is
+#: no plain number stays text, for `values` to make sense of.
+_ATTEMPTS = [
+    ("float64", "int32", True),
+    ("float64", "float64", True),
+    ("float64", "float64", False),
+    ("string", "string", False),
+]
 
 
 class Raw(NamedTuple):
@@ -47,8 +58,10 @@ def _parquet(data: bytes, wanted: Wanted) -> Raw:
             raise LimitError(f"it has over {MAX_PARQUET_ROWS:,} rows. Split it.")
         header = file.schema_arrow.names
         needed = dict.fromkeys(header[i] for i in wanted.find(header).values())
-        frame = file.read(list(needed)).to_pandas(ignore_metadata=True, integer_object_nulls=True)
-    except (pa.ArrowException, OSError) as error:
+        table = file.read(list(needed)).replace_schema_metadata()
+        table.validate(full=True)
+        frame = table.to_pandas(integer_object_nulls=True)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ValueError(f"damaged Parquet ({error}). Export it again.") from None
     return from_frame(frame, wanted)._replace(header=header)
 
@@ -86,12 +99,16 @@ def _header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
     return best
 
 
-def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
-    number, delimiter, header = _header(data, wanted)
-    found = wanted.find(header)
+def _body(data: bytes, number: int, delimiter: str) -> tuple[int, list[str]]:
+    """The byte at which the line after line `number` starts, and that line's cells."""
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     start = sum(len(line.encode()) for line in islice(text, number))
-    first = next(csv.reader([text.readline(csv.field_size_limit())], delimiter=delimiter), [])
+    return start, next(csv.reader([text.readline(csv.field_size_limit())], delimiter=delimiter), [])
+
+
+def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
+    number, delimiter, header = _header(data, wanted)
+    found, (start, first) = wanted.find(header), _body(data, number, delimiter)
     # Some programs end every row with a delimiter but not the header, or the reverse.
     spare = first[len(header) :] + header[len(first) :]
     width = len(header) if any(spare) or len(first) <= max(found.values()) else len(first)
@@ -107,29 +124,30 @@ def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Ra
         skipped[number + row.number] = content
         return "skip"
 
-    def parse(numbers: pa.DataType) -> pa.Table:
-        words = pa.dictionary(pa.int32(), pa.string())
-        types = {str(i): numbers if role in NUMERIC else words for role, i in found.items()}
-        return pyarrow.csv.read_csv(
+    def parse(time: str, cell: str, threads: bool) -> pd.DataFrame:
+        numeric = {"time": time, "x": cell, "y": cell}
+        types = {str(i): numeric.get(role, "string") for role, i in found.items()}
+        table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[start:] if start < len(data) else b"\n"),
             pyarrow.csv.ReadOptions(
                 column_names=[str(i) for i in range(width)],
-                use_threads=False,  # or rows would have no numbers
+                use_threads=threads,
                 block_size=4 * MAX_LINE_BYTES,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
                 newlines_in_values=quoted,
                 ignore_empty_lines=False,
-                invalid_row_handler=judge,
+                invalid_row_handler=None if threads else judge,  # threads do not number rows
             ),
             pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types)),
         )
+        table = pa.table({role: table[str(i)] for role, i in found.items()})
+        return table.to_pandas(categories=[r for r in found if r not in NUMERIC], split_blocks=True)
 
-    # Plain numbers are parsed at once. Anything else stays text, for `values` to make sense of.
-    for numbers in [pa.float64(), pa.string()] if plain and delimiter != ";" else [pa.string()]:
+    for attempt in _ATTEMPTS if plain and delimiter != ";" else _ATTEMPTS[-1:]:
         try:
-            table = parse(numbers)
+            cells = parse(*attempt)
             break
         except pa.ArrowInvalid:
             if ragged:
@@ -140,14 +158,13 @@ def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Ra
                 ) from None
     else:
         raise ValueError("a quotation mark is never closed. Close or remove it.")
-    cells = pd.DataFrame({role: table[str(i)].to_pandas() for role, i in found.items()}, copy=False)
     rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(skipped))
     cells.index = rows.drop(list(skipped)) if skipped else rows
     if quoted and data.count(b'"', start) % 2 and data.count(b"\n", start) > len(rows):
         raise ValueError(f"a quotation mark at or before row {rows[-1]} is never closed. Close it.")
 
     names = {role: header[i] for role, i in found.items()}
-    again = pd.DataFrame({role: cells[role] == name for role, name in names.items()}).all(axis=1)
+    again = np.logical_and.reduce([cells[role] == name for role, name in names.items()])
     if again.any():  # as when files are joined
         skipped |= dict.fromkeys(cells.index[again], "the header again")
         cells = cells[~again]
@@ -169,6 +186,15 @@ def _refuse_long_lines(data: bytes) -> None:
         start = end + 1
 
 
+def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
+    text = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
+    if encoding and text.original_encoding != encoding:
+        raise ValueError(f"the text is not {encoding}. Give another `encoding`, or none.")
+    if not encoding and not str(text.original_encoding).startswith("utf"):
+        notes.append(f"not UTF-8, so read as {text.original_encoding}; `encoding` changes that")
+    return (text.unicode_markup or "").encode()
+
+
 def read_table(
     file: Input, wanted: Wanted, encoding: str | None, plain: bool, notes: list[str]
 ) -> Raw:
@@ -182,15 +208,8 @@ def read_table(
         raise ValueError("it is a workbook or a zip archive. Save it as CSV, or unpack it.")
     data = file.read_all()
     _refuse_long_lines(data)
-    decoded = UnicodeDammit(
-        data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]
-    )
-    if encoding and decoded.original_encoding != encoding:
-        raise ValueError(f"the text is not {encoding}. Give another `encoding`, or none.")
-    if not encoding and not str(decoded.original_encoding).startswith("utf"):
-        notes.append(f"not UTF-8, so read as {decoded.original_encoding}; `encoding` changes that")
-    data = (decoded.unicode_markup or "").encode()
-    del decoded
+    if encoding or not data.isascii():
+        data = _as_utf8(data, encoding, notes)
     if b"\0" in data:
         raise ValueError(
             f"byte {data.index(0):,} is 0, so it is not text; nor is it Parquet, a capture or a "

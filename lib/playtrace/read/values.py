@@ -25,7 +25,8 @@ def refuse(cells: pd.Series, bad: pd.Series, problem: str) -> None:
 
 def _renamed(cells: pd.Series, codes: np.ndarray, texts: list[str | None]) -> pd.Series:
     merged, categories = pd.factorize(pd.Series(texts, dtype=object), sort=True)
-    values = pd.Categorical.from_codes(np.append(merged, -1)[codes], categories.astype(str))
+    recoded = np.append(merged, -1).astype(codes.dtype)[codes]
+    values = pd.Categorical.from_codes(recoded, categories.astype(str), validate=False)
     return pd.Series(values, cells.index, name=cells.name)
 
 
@@ -33,8 +34,9 @@ def names(cells: pd.Series) -> pd.Series:
     """Cells as categories of text. Only an empty one is missing: ``NA`` is a name."""
     if cells.dtype == object:
         cells = cells.map(_name, na_action="ignore")
-    codes, distinct = pd.factorize(cells)
-    return _renamed(cells, codes, [_name(value) or None for value in distinct])
+    coded = cells.astype("category").cat
+    texts = [_name(value) or None for value in coded.categories.tolist()]
+    return _renamed(cells, coded.codes.to_numpy(), texts)
 
 
 def _name(value: object) -> str:
@@ -103,6 +105,8 @@ def numbers(cells: pd.Series, decimal: str) -> pd.Series:
         refuse(cells, ~is_number(cells, decimal), problem)
         cells = cells.str.replace(f"[{_GROUPING[decimal]}]", "", regex=True)
         cells = cells.str.replace(",", ".").astype("float64[pyarrow]")
+    if cells.dtype == np.int32:  # as small whole coordinates are parsed
+        return cells
     values = cells.astype(np.float64)
     refuse(values, np.isinf(values), "is not finite. Correct or remove the row.")
     return values
