@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
 from playtrace import workspace
 
-VERDICTS = ("agrees", "differs", "cannot be tested", "ours", "ours: met", "ours: missed")
+VERDICTS: tuple[str, ...] = ("agrees", "differs", "cannot be tested", "ours")
+VERDICTS += tuple(f"ours: {outcome}" for outcome in ("agrees", "differs", "met", "missed"))
 
 
 def interval(count: int, total: int) -> tuple[float, float]:
@@ -80,3 +82,25 @@ def agrees(holds: bool) -> str:
 def met(holds: bool) -> str:
     """The verdict on one of our own targets."""
     return "ours: met" if holds else "ours: missed"
+
+
+def balanced_accuracy(predictions: pd.DataFrame, groups: pd.Series, seed: int = 0) -> pd.DataFrame:
+    """By method and level: the mean recognition rate of the types, with a 95% interval.
+
+    `predictions` come from `cross_validate_hierarchy`. The interval resamples whole `groups`
+    (a value per player, such as the person), since one person's games are not independent.
+    """
+    judged = predictions.dropna(subset="correct").astype({"correct": float})
+    judged = judged.assign(group=judged.player.map(groups))
+    names = np.unique(judged.group)
+    chances = np.full(len(names), 1 / len(names))
+    resampled = np.random.default_rng(seed).multinomial(len(names), chances, 2000)
+    weights = pd.DataFrame(np.vstack([np.ones(len(names)), resampled]), columns=names)
+    rows = {}
+    for key, part in judged.groupby(["method", "level"], sort=False):
+        cells = part.groupby(["group", "type"]).correct
+        hits, sizes = (t.unstack(fill_value=0) for t in (cells.sum(), cells.size()))
+        accuracy = ((weights[hits.index] @ hits) / (weights[hits.index] @ sizes)).mean(axis=1)
+        rows[key] = accuracy[0], *accuracy[1:].quantile([0.025, 0.975])
+    table = pd.DataFrame(rows, ["accuracy", "low", "high"]).T
+    return table.rename_axis(["method", "level"])

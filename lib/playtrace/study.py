@@ -1,10 +1,13 @@
-"""The participants of the movement study: recorded bots, and simulated or recorded humans."""
+"""The movement study: recorded bots against draws of simulated humans, or against real ones."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import pandas as pd
 
 from playtrace.datasets import recorded_bots, recorded_humans
+from playtrace.movement.prototypes import PrototypeClassifier, leave_one_out
+from playtrace.results import share
 from playtrace.simulate.humans import simulate_humans
 
 
@@ -44,3 +47,30 @@ def movement_studies(
         combine(recorded, simulate_humans(25, seconds=seconds, seed=seed + draw))
         for draw in range(draws)
     ]
+
+
+def held_out_draws(
+    model: PrototypeClassifier,
+    counts: list[pd.DataFrame],
+    labels: pd.Series,
+    *,
+    without: Iterable[str] = (),
+    select: str = "inside",
+) -> pd.DataFrame:
+    """Leave-one-out on each draw's angle `counts`, `without` some players; by draw and player."""
+    results = [leave_one_out(model, c.drop(list(without)), labels, select=select) for c in counts]
+    return pd.concat(dict(enumerate(results)), names=["draw"])
+
+
+def summarise_draws(results: pd.DataFrame) -> dict[str, str]:
+    """`held_out_draws` in words. The bots recur in every draw, so each counts only once."""
+    right = results.predicted == results.label
+    perfect = right.groupby("draw").all()
+    bots = right[results.label == "bot"].groupby("player").all()
+    accused = results.predicted[results.label == "human"] == "bot"
+    return {
+        "first draw": share(right.loc[0].sum(), len(right.loc[0])),
+        "perfect draws": f"{perfect.sum()} of {len(perfect)}",
+        "bots caught": share(bots.sum(), len(bots)),
+        "false positives": share(accused.sum(), len(accused)),
+    }

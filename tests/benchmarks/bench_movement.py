@@ -9,6 +9,9 @@ import traja
 
 import playtrace as pt
 from playtrace.movement.prototypes import leave_one_out
+from playtrace.plots.explorer import explore
+from playtrace.plots.style import use_style
+from playtrace.study import movement_studies
 
 SAMPLE = 100
 
@@ -60,7 +63,26 @@ def rows(players):
     yield f"Leave-one-out, {players:,} players", ours, memory, f"refitting, {peer:.0f} s", peer
 
 
+def explorer_seconds():
+    """The median and slowest response of the explorer, from a control's change to the finished picture."""
+    use_style()
+    moves, labels, data = movement_studies("openkore-2008")[0]
+    controls = explore(moves, labels, data).children[0].children
+    values = [0.01, 5, 1.4, "10-180", "90", "skip", "nearest", "welch", "fdr", "outside"]
+    times = []
+    for control, value in zip(controls, [*values, False, True], strict=True):
+        start = time.perf_counter()
+        control.value = value
+        times.append(time.perf_counter() - start)
+    return np.median(times), max(times)
+
+
 if __name__ == "__main__":
     print("\n| Job | Time | Extra memory | Peer (extrapolated) | Ratio |\n|---|---|---|---|---|")
     for job, ours, memory, name, peer in [*rows(1000), *rows(10_000)]:
         print(f"| {job} | {ours:.3f} s | {memory:.0f} MB | {name} | {peer / ours:.0f}× |")
+    print(
+        "\nThe explorer responds in {:.2f} s (median), {:.2f} s at worst.".format(
+            *explorer_seconds()
+        )
+    )

@@ -137,3 +137,27 @@ def chen_features(
         by_player[[name for name in table if name.startswith("turns")] + ["sharp"]].mean(),
     ]
     return pd.concat(features, axis=1).sort_index().set_axis(steps.players)
+
+
+def habits_seen(moves: pd.DataFrame) -> pd.DataFrame:
+    """A few plain numbers per player, to hold a simulated person against a real one."""
+    steps = steps_of(moves)
+    angle = pd.Series(turns(steps)).where(lambda angles: angles >= 0)
+    length = pd.Series(np.hypot(steps.dx, steps.dy)).where(steps.joined)
+    gap = pd.Series(steps.gaps()).where(steps.joined)
+
+    def share(holds: pd.Series, among: pd.Series) -> pd.Series:
+        return holds.astype(float).where(among.notna()).groupby(steps.player).mean()
+
+    habits = {
+        "moves": pd.Series(np.bincount(steps.player)),
+        "median step (cells)": length.groupby(steps.player).median(),
+        "median gap (s)": gap.groupby(steps.player).median(),
+        "shortest gap (s)": gap.groupby(steps.player).min(),
+        "share of gaps under 0.3 s": share(gap <= 0.3, gap),
+        "share of repeated targets": share(length == 0, length),
+        "share of angles at 180°": share(angle == 180, angle),
+        "share of angles at 135°": share(angle == 135, angle),
+        "share of angles under 90°": share(angle < 90, angle),
+    }
+    return pd.DataFrame(habits).set_axis(steps.players)

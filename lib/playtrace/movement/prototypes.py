@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -120,7 +121,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         allowed &= ~_inside(angles, self.drop or [])
         upper = np.minimum(np.ceil(angles / self.bin_width) * self.bin_width, 180).astype(int)
         self._bins = pd.Index(np.unique(upper), name="angle")
-        self._binning = (upper[:, None] == self._bins.to_numpy()) & allowed[:, None]
+        self._binning = csr_array((upper[:, None] == self._bins.to_numpy()) & allowed[:, None])
 
         binned, totals = self._bin(X)
         labels = _labels(_players(X), y)
@@ -135,13 +136,13 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         return binned, totals, labels
 
     def _bin(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        counts = check_array(X, dtype=float, ensure_non_negative=True, input_name="counts")
+        counts = check_array(np.asarray(X, float), ensure_non_negative=True, input_name="counts")
         if not np.array_equal(_angles(X), self._angles):
             raise ValueError("These counts have other angles as columns than the training counts.")
         return counts @ self._binning, counts.sum(axis=1)
 
     def _select(self, a: selection.Summary, b: selection.Summary) -> tuple[np.ndarray, np.ndarray]:
-        tested = self._binning.any(axis=0)
+        tested = self._binning.sum(axis=0) > 0
         p = np.full(a.mean.shape, np.nan)
         if self.alpha is not None and tested.any():
             raw = selection.p_values(a, b, self.test)
@@ -217,7 +218,7 @@ def _players(counts: Any) -> pd.Index:
 
 
 def _angles(counts: Any) -> np.ndarray:
-    columns = pd.DataFrame(counts).columns
+    columns = getattr(counts, "columns", pd.RangeIndex(np.shape(counts)[-1]))
     angles = np.asarray(pd.to_numeric(columns, errors="coerce"))
     if not (known := np.isin(angles, range(181))).all():
         raise ValueError(

@@ -21,7 +21,7 @@ def evidence_sheet(
     """
     figure = Figure((10, 6), layout="constrained")
     axes = figure.subplot_mosaic("PA;PW", width_ratios=(1.1, 1))
-    name = " ".join(str(row.name).split())[:40]
+    name = " ".join(str(row.name).split())[-40:]
     detail = f"{row.moves:,} moves in {row.moving_s:.0f} s of moving"
     if pd.notna(row.score):
         detail += f". First {row.judged_s} s: score {row.score:.2f}, threshold {row.threshold:.2f}"

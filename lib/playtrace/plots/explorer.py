@@ -7,7 +7,9 @@ from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from playtrace.movement.angles import angle_counts
 from playtrace.movement.prototypes import PrototypeClassifier, leave_one_out
@@ -30,7 +32,7 @@ def _draw(moves: pd.DataFrame, labels: pd.Series, settings: dict[str, Any]) -> t
     score = f"{right.sum()} of {len(right)} right"
 
     # A fixed layout: working one out would take longer than everything else together.
-    figure = Figure((9, 3.6), layout="none")
+    figure = Figure((9, 3.6), layout=PlaceHolderLayoutEngine(True, True))
     left = plot_prototypes(
         model.prototypes_, model.selected_, figure.add_axes((0.07, 0.18, 0.53, 0.74))
     )
@@ -120,7 +122,7 @@ def explore(moves: pd.DataFrame, labels: pd.Series, data: str = "your own") -> w
             report.value = f"<b>{escape(str(error))}</b>"
             return
         mark_data(figure, data)
-        figure.savefig(png := io.BytesIO(), dpi=100, pil_kwargs={"compress_level": 1})
+        FigureCanvasAgg(figure).print_png(png := io.BytesIO(), pil_kwargs={"compress_level": 1})
         picture.value, picture.layout.visibility = png.getvalue(), "visible"
         arguments = "".join(f", {name}={value!r}" for name, value in settings.items())
         code = f"filter_view(moves, labels{arguments})"

@@ -110,7 +110,7 @@ def plot_distances(
         ax.plot(wrong[x], wrong[y], "x", color=colors[label], markersize=7, mew=1.8)
     for player, name in (names or {}).items():
         place = tuple(result.loc[player, [x, y]])
-        ax.annotate(name, place, xytext=(5, 3), textcoords="offset points", size=8)
+        ax.annotate(name, place, xytext=(-7, 0), textcoords="offset points", size=8, ha="right")
     both = result[[x, y]].to_numpy().ravel()
     both = both[both > 0] if (both > 0).any() else np.array([1.0])
     ends = (both.min() / 2, both.max() * 2)
@@ -119,7 +119,7 @@ def plot_distances(
     log_axis(ax, "y")
     ax.set(xlim=ends, ylim=ends, xlabel=f"squared distance {x}", ylabel=f"squared distance {y}")
     ax.set_aspect("equal")
-    ax.legend(loc="lower left", handletextpad=0)
+    ax.legend(loc="lower left", handletextpad=0, frameon=True, framealpha=1)
     return ax
 
 

@@ -30,6 +30,14 @@ COLORS = {
     "logistic regression": "#DDAA33",
     "Markov chain": "#88CCEE",
     "HMM, shuffled": "#777777",
+    "paper's rule": "#222222",
+    "angle histogram": "#CC6677",
+    "Chen et al.": "#DDAA33",
+    "steps and gaps": "#117733",
+    "angle chain": "#88CCEE",
+    "angle and step HMM": "#44AA99",
+    "screen, ungrouped": "#AAAAAA",
+    "screen": "#332288",
 }
 
 

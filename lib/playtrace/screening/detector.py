@@ -168,8 +168,8 @@ class Detector:
                 for s, c in stored["calibrations"].items()
             }
             detector = cls(
-                pd.DataFrame.from_dict(stored["profiles"], "index", float, STEP_KINDS),
-                pd.DataFrame.from_dict(stored["prototypes"], "index", float, ANGLES),
+                pd.DataFrame(stored["profiles"], STEP_KINDS, dtype=float).T,
+                pd.DataFrame(stored["prototypes"], ANGLES, dtype=float).T,
                 *(str(stored[name]) for name in ("trained_on", "rests_on")),
                 float(stored["rate"]),
                 calibrations,

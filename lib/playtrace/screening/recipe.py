@@ -1,6 +1,8 @@
 """How the bundled detector is made. ``python -m playtrace.screening.recipe`` rewrites it."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -15,9 +17,9 @@ TRAINING_SEED, CALIBRATION_SEED, TEST_SEED = 1000, 2000, 3000
 _BATCH = 500
 
 
-def training_humans() -> pd.DataFrame:
-    """The 2,000 simulated humans whose profiles the bots are compared with."""
-    return simulate_humans(2000, seed=TRAINING_SEED)
+def training_humans(n: int = 2000) -> pd.DataFrame:
+    """The simulated humans whose profiles the bots are compared with."""
+    return simulate_humans(n, seed=TRAINING_SEED)
 
 
 def _batch(humans: int, start: int) -> dict[int, pd.DataFrame]:
@@ -25,23 +27,25 @@ def _batch(humans: int, start: int) -> dict[int, pd.DataFrame]:
     return window_counts(simulate_humans(size, seconds=1800, seed=seed))
 
 
-def calibration_windows(humans: int = 20_000) -> dict[int, pd.DataFrame]:
-    """The step counts of simulated humans who play for long enough to fill every window."""
+def build(bots: Mapping[Any, pd.DataFrame], humans: int = 20_000) -> dict[Any, Detector]:
+    """A detector for each table of recorded `bots`, all calibrated on the same simulated `humans`.
+
+    These play for half an hour, so that nearly all of them fill the longest window.
+    """
     starts = range(0, humans, _BATCH)
     batches = parallel_map(partial(_batch, humans), starts, description="Simulating humans")
-    return {s: pd.concat([batch[s] for batch in batches], ignore_index=True) for s in LENGTHS_S}
-
-
-def build(bots: pd.DataFrame, windows: dict[int, pd.DataFrame], rate: float = 0.001) -> Detector:
-    """A detector trained on these recorded `bots`, and calibrated on `calibration_windows`."""
-    trained_on = "recorded OpenKore bots at default settings, and simulated humans"
-    detector = Detector.train(bots, training_humans(), trained_on=trained_on)
-    return detector._calibrate(windows, rate, "simulated humans")
+    windows = {s: pd.concat([batch.pop(s) for batch in batches]) for s in LENGTHS_S}
+    known, detectors = training_humans(), {}
+    for name, moves in bots.items():
+        trained_on = "recorded OpenKore bots, and simulated humans"
+        detector = Detector.train(moves, known, trained_on=trained_on)
+        detectors[name] = detector._calibrate(windows, 0.001, "simulated humans")
+    return detectors
 
 
 def rebuild() -> Detector:
-    """The bundled detector, from the raw captures and the simulator."""
-    return build(recorded_bots("openkore-2008", "openkore-2026"), calibration_windows())
+    """The bundled detector: the default-settings bots of both versions, from their captures."""
+    return build({"all": recorded_bots("openkore-2008", "openkore-2026")})["all"]
 
 
 if __name__ == "__main__":

@@ -30,6 +30,6 @@ def save_sheets(
 ) -> None:
     """Write each sheet as a PNG file, named by its row in the report and by the player."""
     for number, figure in enumerate(sheets(moves, report, detector), 1):
-        name = re.sub(r"[^\w-]+", "_", str(report.index[number - 1]))[:50]
+        name = re.sub(r"[^\w-]+", "_", str(report.index[number - 1]))[-50:]
         with workspace.replacing(folder / f"{number:03d}-{name}.png") as scratch:
             figure.savefig(scratch, dpi=110)

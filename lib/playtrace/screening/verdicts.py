@@ -127,6 +127,7 @@ def screen(
 
 def evidence(moves: pd.DataFrame, report: pd.DataFrame, detector: Detector) -> pd.DataFrame:
     """Players x kinds of step: what each kind adds to the score in `report`. Rows sum to it."""
+    moves = moves[moves["player"].isin(report.index)]
     shares = shares_of(_judged(moves, report.index, set(report.judged_s))[0]).fillna(0)
     logs = log_profiles(detector.profiles)
     best = (shares @ logs.drop("bot").T).idxmax(axis=1)

@@ -1,0 +1,19 @@
+import pandas as pd
+import pytest
+
+from playtrace.results import as_csv, balanced_accuracy
+
+
+def test_formulas_become_text_and_numbers_stay_numbers():
+    table = pd.DataFrame({"@score": [-1.5, 2, 3]}, pd.Index(["=1+1", " -2", "007"], name="player"))
+    assert as_csv(table) == "player,'@score\n'=1+1,-1.5\n' -2,2\n007,3\n"
+
+
+def test_balanced_accuracy_weighs_types_equally_and_resamples_groups():
+    kinds, correct = ["a"] * 30 + ["b"] * 10, [True] * 35 + [False] * 5
+    table = pd.DataFrame({"player": range(40), "type": kinds, "correct": correct})
+    table = table.assign(method="m", level="top")
+    alone = balanced_accuracy(table, pd.Series(range(40))).iloc[0]
+    assert alone.accuracy == pytest.approx(0.75) and 0.5 < alone.low < 0.75 < alone.high < 1
+    grouped = balanced_accuracy(table, pd.Series(range(40)) // 5).iloc[0]
+    assert grouped.accuracy == pytest.approx(0.75) and grouped.low == 0.5
