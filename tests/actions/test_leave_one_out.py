@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import clone
 
 import playtrace as pt
-from playtrace.actions import leave_one_out
+from playtrace.actions import product_graph
 from playtrace.actions.leave_one_out import scores_by_iteration
 from playtrace.actions.sequences import from_letters
 from playtrace.simulate.game import player_types
@@ -82,7 +82,7 @@ def test_sampled_folds_of_a_full_game_equal_hmmlearn(level, rows):
 
 
 def test_a_graph_that_is_too_big_gives_way_to_refitting(monkeypatch):
-    monkeypatch.setattr(leave_one_out, "MAX_SLOTS", 0)
+    monkeypatch.setattr(product_graph, "MAX_SLOTS", 0)
     assert_equals_hmmlearn(*random_case(0, zeros=0))
 
 

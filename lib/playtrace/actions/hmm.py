@@ -216,7 +216,7 @@ class HMMClassifier(SequenceClassifier):
         if not valid.all():
             raise ValueError(f"State {valid.idxmin()!r}: emissions must be >= 0 and sum to 1.")
         # An action that no state can emit is as good as outside the alphabet.
-        table = table.loc[:, table.any()]
+        table = table.loc[:, table.max() > 1e-50]
         return encode(sequences, table.columns, declared=True), table
 
     def _encode(self, sequences: pd.Series) -> Coded:

@@ -16,8 +16,6 @@ from playtrace.actions.sequences import Coded, Sequences
 from playtrace.parallel import parallel_map
 
 FOLDS_PER_JOB = 128
-#: Above this many slots (256 MB a worker) the graph shares too little, and folds are refitted.
-MAX_SLOTS = 2_000_000
 
 
 def leave_one_out_scores(model: HMMClassifier, sequences: Sequences, labels: Any) -> pd.DataFrame:
@@ -88,9 +86,7 @@ def _score_class(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One class's scores (scorings x models x players) of its own players, and of the others."""
     own, others = coded.select(inside), coded.select(~inside)
-    graph: Graph | None = build_graph(own, start.emissions > 0)
-    if graph is not None and graph.size > MAX_SLOTS:
-        graph = None
+    graph = build_graph(own, start.emissions > 0)
     players = np.arange(len(own.lengths))
     jobs = np.split(players, players[FOLDS_PER_JOB::FOLDS_PER_JOB])
     score = partial(_score_folds, models, start, own, graph)
@@ -125,7 +121,7 @@ def _train(
     players: np.ndarray,
 ) -> np.ndarray:
     """Flat parameters (players x models x parameters); one past the last player is nobody."""
-    if graph is None:
+    if graph is None:  # too big: train the folds one by one
         rests = (own.select(np.arange(len(own.lengths)) != player) for player in players)
         return np.array([[_flat(m._baum_welch(start, rest)[0]) for m in models] for rest in rests])
     (n, m), model = start.emissions.shape, models[0]

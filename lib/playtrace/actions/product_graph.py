@@ -21,6 +21,8 @@ from playtrace.actions.sequences import Coded
 
 # A product is rescaled once the sum of its entries falls below this.
 _SMALL = 1e-60
+#: 256 MB a worker. A graph that big shares too little to be worth it.
+MAX_SLOTS = 2_000_000
 
 
 class Graph(NamedTuple):
@@ -35,10 +37,11 @@ class Graph(NamedTuple):
     bounds: np.ndarray  # player i has held[bounds[i]:bounds[i + 1]]; one more player has none
 
 
-def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph:
+def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
     """The graph of these sequences, given which states (rows) can emit which actions (columns).
 
     Parameters are numbered as one flat array: starts, transitions, emissions, and a constant 1.
+    ``None`` means that the graph would have more than `MAX_SLOTS` slots.
     """
     n, m = can_emit.shape
     one, states = n + n * n + n * m, [np.flatnonzero(column) for column in can_emit.T]
@@ -50,12 +53,16 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph:
     for code in np.flatnonzero(np.bincount(pair)):
         before, after = divmod(code, m + 1)
         first_slot[code] = len(steps)
+        if len(steps) > MAX_SLOTS:
+            return None
         for row in [0] if before == m else n + n * states[before]:
             if after == m:
                 steps.append((one, one))
             else:
                 steps += [(row + j, n + n * n + j * m + after) for j in states[after]]
     held, ends, products, size = _join(first_slot[pair], codes[1:], width, len(steps))
+    if size > MAX_SLOTS:
+        return None
     counts = np.bincount(held)
     pieces, bounds = np.flatnonzero(counts), np.append(0, np.flatnonzero(ends == m) + 1)
     bounds = np.append(bounds, len(held))
