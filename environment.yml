@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - beautifulsoup4>=4.13
   - dpkt>=1.9.8
   - hmmlearn>=0.3.3
   - ipykernel>=6.29

@@ -64,7 +64,7 @@ def rows(players):
 
 
 def explorer_seconds():
-    """The median and slowest response of the explorer, from a control's change to the finished picture."""
+    """The median and the longest wait, from a control's change to the finished picture."""
     use_style()
     moves, labels, data = movement_studies("openkore-2008")[0]
     controls = explore(moves, labels, data).children[0].children

@@ -20,7 +20,7 @@ def class_colors(classes: pd.Index | np.ndarray | list[str]) -> dict[str, str]:
 def plot_path(moves: pd.DataFrame, ax: Axes | None = None, color: str = "C0") -> Axes:
     """One player's targets in order, with a ring at the first and a break at each teleport."""
     ax = ax or plt.gca()
-    breaks = np.flatnonzero(np.diff(moves["segment"])) + 1 if "segment" in moves else []
+    breaks = np.flatnonzero(np.diff(moves.get("segment", [0]))) + 1
     x, y = (np.insert(moves[name].to_numpy(float), breaks, np.nan) for name in "xy")
     ax.plot(x, y, ".-", color=color, linewidth=0.6, markersize=2.5)
     ax.plot(x[:1], y[:1], "o", color="black", fillstyle="none", markersize=8)

@@ -170,7 +170,8 @@ class Detector:
             detector = cls(
                 pd.DataFrame(stored["profiles"], STEP_KINDS, dtype=float).T,
                 pd.DataFrame(stored["prototypes"], ANGLES, dtype=float).T,
-                *(str(stored[name]) for name in ("trained_on", "rests_on")),
+                str(stored["trained_on"]),
+                str(stored["rests_on"]),
                 float(stored["rate"]),
                 calibrations,
             )

@@ -87,7 +87,8 @@ def evade(
 ) -> tuple[pd.DataFrame, float, float]:
     """Walk one bot's `log`, with its ``cur_x`` and ``cur_y``: the moves, cells and seconds."""
     rng = np.random.default_rng(seed)
-    rows, sent, made = [], list[complex](), np.zeros(len(ANGLES))
+    rows: list[tuple[int, float, float, float]] = []
+    sent, made = list[complex](), np.zeros(len(ANGLES))
     time = walked = 0.0
     for segment, route, rest in _trips(log):
         here, progress, last = route[0], 0, len(route) - 1
