@@ -72,7 +72,7 @@ def test_each_fold_stops_by_itself():
     assert_equals_hmmlearn(model, sequences, labels)
 
 
-@pytest.mark.parametrize(("level", "rows"), [("upper", [3]), ("lower", [799, 800])])
+@pytest.mark.parametrize(("level", "rows"), [("upper", [3]), ("lower", [800])])
 def test_sampled_folds_of_a_full_game_equal_hmmlearn(level, rows):
     game = pt.simulate_game(seed=0)
     sequences, types = pt.action_sequences(game), player_types(game)

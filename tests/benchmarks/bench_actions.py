@@ -13,9 +13,9 @@ from joblib.externals.loky import ProcessPoolExecutor
 import playtrace as pt
 from playtrace.actions import leave_one_out
 from playtrace.actions.baselines import AMBR
-from playtrace.actions.hierarchy import cross_validate_hierarchy
 from playtrace.actions.hmm import Parameters
 from playtrace.simulate.game import player_types
+from playtrace.simulate.game_trials import recognition_by_game
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import hmm_reference as reference  # noqa: E402
@@ -93,9 +93,7 @@ def scoring_rows(sequences, types):
 
 def protocol(games):
     """Games to recognition rates, as for figs 4-7."""
-    classifiers = {"HMM": HMM, "AMBR": AMBR()}
-    for seed in range(games):
-        cross_validate_hierarchy(classifiers, *players(seed), folds="leave-one-out")
+    return recognition_by_game({"HMM": HMM, "AMBR": AMBR()}, range(1, games + 1))
 
 
 def growth(worlds):
