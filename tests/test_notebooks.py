@@ -13,6 +13,8 @@ from playtrace import datasets, runner
 ROOT = Path(__file__).parents[1]
 FEW_HUMANS = {"COMPARISON_HUMANS": (200, 300), "RATE": 0.01, "FOLDS": 2}
 REDUCED = {
+    "05": {"GAMES": 1, "WORLDS": 2, "HABIT_GAMES": 1},
+    "06": {"GAMES": 2, "WORLDS": 2, "CHECKPOINTS": [1, 10, 50], "HABIT_GAMES": 1},
     "08": FEW_HUMANS | {"LENGTHS": [15, 60], "CALIBRATION_HUMANS": 1000, "FRESH_HUMANS": 400},
     "09": FEW_HUMANS | {"RETRAINING_HUMANS": 100, "EVERY": [6], "SLACK": [2]},
     "10": {"RESTARTS": 2, "MAX_ITER": 10, "SEEDS": [0]},
@@ -31,7 +33,8 @@ def run(number, folder, settings):
     return folder / "figures"
 
 
-@pytest.mark.parametrize("number", [f"{n:02d}" for n in range(1, 11)])
+# Notebook 07 writes no committed results, and has tests of its own among the readers'.
+@pytest.mark.parametrize("number", [f"{n:02d}" for n in range(1, 11) if n != 7])
 def test_a_notebook_runs_and_writes_its_committed_results(number, tmp_path):
     if number == "10" and not datasets.public_data_cached():
         pytest.skip("the public data is not downloaded")

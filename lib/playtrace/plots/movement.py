@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 
 from playtrace.plots.style import COLORS, log_axis
@@ -125,11 +126,9 @@ def plot_distances(
 
 def plot_confusion(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Counts with the true classes as rows and the verdicts as columns."""
-    ax = ax or plt.gca()
-    ax.imshow(table, cmap="Greys", vmin=0, vmax=2.5 * table.to_numpy().max())
-    for (row, column), count in np.ndenumerate(table.to_numpy()):
-        ax.text(column, row, str(count), ha="center", va="center", size=14)
-    ax.set_xticks(range(table.shape[1]), map(str, table.columns))
-    ax.set_yticks(range(table.shape[0]), map(str, table.index))
+    top = 2.5 * table.to_numpy().max()
+    ax = sns.heatmap(
+        table, ax=ax, annot=True, fmt="d", cmap="Greys", vmin=0, vmax=top, cbar=False, square=True
+    )
     ax.set(xlabel="called", ylabel="really")
     return ax
