@@ -17,3 +17,14 @@ def test_balanced_accuracy_weighs_types_equally_and_resamples_groups():
     assert alone.accuracy == pytest.approx(0.75) and 0.5 < alone.low < 0.75 < alone.high < 1
     grouped = balanced_accuracy(table, pd.Series(range(40)) // 5).iloc[0]
     assert grouped.accuracy == pytest.approx(0.75) and grouped.low == 0.5
+
+
+def test_a_lead_is_paired():
+    table = pd.DataFrame({"player": range(40), "type": "a", "level": "top"})
+    worse = table.assign(method="worse", correct=table.player < 15)
+    better = table.assign(method="better", correct=table.player < 21)
+    both, people = pd.concat([worse, better]), pd.Series(range(40))
+    apart = balanced_accuracy(both, people).xs("top", level="level")
+    lead = balanced_accuracy(both, people, against="worse").loc["better", "top"]
+    assert apart.low["better"] < apart.high["worse"]
+    assert lead.accuracy == pytest.approx(0.15) and lead.low > 0

@@ -67,7 +67,8 @@ def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:
 
 def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -> pd.DataFrame:
     """Write a notebook's rows of the README's table: claim, paper, here, data and verdict."""
-    claims = pd.DataFrame(rows, columns=["claim", "paper", "here", "data", "verdict"])
+    expected = "paper" if int(notebook) <= 6 else "prediction or target"
+    claims = pd.DataFrame(rows, columns=["claim", expected, "here", "data", "verdict"])
     if unknown := set(claims.verdict) - set(VERDICTS):
         raise ValueError(f"Unknown verdicts {sorted(unknown)}: use one of {VERDICTS}.")
     write_csv(claims, workspace.root() / "figures" / f"claims-{notebook}.csv")
@@ -84,11 +85,14 @@ def met(holds: bool) -> str:
     return "ours: met" if holds else "ours: missed"
 
 
-def balanced_accuracy(predictions: pd.DataFrame, groups: pd.Series, seed: int = 0) -> pd.DataFrame:
+def balanced_accuracy(
+    predictions: pd.DataFrame, groups: pd.Series, *, against: str | None = None, seed: int = 0
+) -> pd.DataFrame:
     """By method and level: the mean recognition rate of the types, with a 95% interval.
 
     `predictions` come from `cross_validate_hierarchy`. The interval resamples whole `groups`
     (a value per player, such as the person), since one person's games are not independent.
+    With `against`, it is each method's lead over that one, on the same resamples.
     """
     judged = predictions.dropna(subset="correct").astype({"correct": float})
     judged = judged.assign(group=judged.player.map(groups))
@@ -100,7 +104,9 @@ def balanced_accuracy(predictions: pd.DataFrame, groups: pd.Series, seed: int = 
     for key, part in judged.groupby(["method", "level"], sort=False):
         cells = part.groupby(["group", "type"]).correct
         hits, sizes = (t.unstack(fill_value=0) for t in (cells.sum(), cells.size()))
-        accuracy = ((weights[hits.index] @ hits) / (weights[hits.index] @ sizes)).mean(axis=1)
-        rows[key] = accuracy[0], *accuracy[1:].quantile([0.025, 0.975])
-    table = pd.DataFrame(rows, ["accuracy", "low", "high"]).T
+        rows[key] = ((weights[hits.index] @ hits) / (weights[hits.index] @ sizes)).mean(axis=1)
+    if against is not None:
+        rows = {key: accuracy - rows[against, key[1]] for key, accuracy in rows.items()}
+    ends = {key: [row[0], *row[1:].quantile([0.025, 0.975])] for key, row in rows.items()}
+    table = pd.DataFrame(ends, ["accuracy", "low", "high"]).T
     return table.rename_axis(["method", "level"])

@@ -79,7 +79,7 @@ def _copy_missing(source: Path, target: Path) -> None:
 
 
 def make_figures(folder: Path, numbers: Sequence[int] = ()) -> None:
-    """Put into `folder` the notebooks and data that it lacks, and run all or some notebooks.
+    """Put into `folder` the notebooks, data and docs that it lacks, and run the notebooks.
 
     A notebook whose cells differ from the shipped one's is the user's: it runs as edited, so that
     the figures follow the edit, and its file is not touched.
@@ -88,7 +88,7 @@ def make_figures(folder: Path, numbers: Sequence[int] = ()) -> None:
     shipped = {int(path.name[:2]): path for path in bundle.glob("notebooks/[0-9][0-9]-*.ipynb")}
     if unknown := set(numbers) - shipped.keys():
         raise ValueError(f"There is no notebook {min(unknown)}. Choose from 1 to {max(shipped)}.")
-    for part in ("notebooks", "data"):
+    for part in ("notebooks", "data", "docs"):
         _copy_missing(bundle / part, folder / part)
     for number in sorted(set(numbers) or shipped):
         path = folder / "notebooks" / shipped[number].name

@@ -20,6 +20,7 @@ def test_steps_are_filed_by_length_gap_and_turn():
         ("2-3 cells", "over 1.2 s", "135°"): 1,
     }
     assert seen(features.step_gap_counts(WALK))["7-12 cells", "under 0.1 s"] == 1
+    assert seen(features.turn_counts(WALK)) == {"90°": 1, "135°": 1, "180°": 1}
     assert features.turn_sequences(WALK)["ann"] == ["short 180°", "long 90°", "middle 135°"]
 
 

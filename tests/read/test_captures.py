@@ -278,3 +278,19 @@ def test_payloads_and_packets_can_be_looked_at(save):
     packets = capture_packets(path)
     assert packets.meaning.tolist() == ["connect", "", "maploaded", "walk"]
     assert packets.iloc[-1].tolist() == [0.5, "0x035f", "walk", "5f 03 48 ca 50", 291, 165]
+
+
+@pytest.mark.parametrize("header", ["ip options", "tcp options", "length left to the card"])
+def test_less_usual_headers_give_the_same_moves(header, tmp_path):
+    def changed(p):
+        longer = (len(p) + 4).to_bytes(2)
+        if header == "ip options":
+            return b"\x46\0" + longer + p[4:20] + b"\1" * 4 + p[20:]
+        if header == "tcp options":
+            return p[:2] + longer + p[4:32] + b"\x60" + p[33:40] + b"\1" * 4 + p[40:]
+        return p[:2] + bytes(2) + p[4:] if len(p) > 40 else p
+
+    packets = wire.stream([b"".join(wire.session())])
+    (tmp_path / "a.pcap").write_bytes(wire.pcap([changed(packet) for packet in packets]))
+    moves = pt.read_moves(tmp_path / "a.pcap")
+    assert list(zip(moves.x, moves.y, strict=True)) == wire.PATH

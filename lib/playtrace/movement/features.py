@@ -62,6 +62,11 @@ def step_gap_counts(moves: pd.DataFrame) -> pd.DataFrame:
     return without_turns(step_counts(moves))
 
 
+def turn_counts(moves: pd.DataFrame) -> pd.DataFrame:
+    """Each player's steps counted by class of turn alone."""
+    return step_counts(moves).T.groupby("turn", sort=False).sum().T
+
+
 def _turn_classes(moves: pd.DataFrame) -> tuple[Steps, np.ndarray, np.ndarray, np.ndarray]:
     steps = steps_of(moves)
     at, kind = step_kinds(steps)

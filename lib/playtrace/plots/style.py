@@ -34,6 +34,7 @@ COLORS = {
     "angle histogram": "#CC6677",
     "Chen et al.": "#DDAA33",
     "steps and gaps": "#117733",
+    "angle classes": "#AA4499",
     "angle chain": "#88CCEE",
     "angle and step HMM": "#44AA99",
     "screen, ungrouped": "#AAAAAA",

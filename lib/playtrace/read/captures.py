@@ -107,20 +107,20 @@ def _follow(
     found: list[Connection] = []
     games: dict[Flow, Connection] = {}
     others: OrderedDict[Flow, Connection] = OrderedDict()
-    for time, flow, tcp in tcp_segments(file, notes):
-        opens = bool(tcp.flags & TH_SYN)
-        if not (tcp.data or tcp.flags & (TH_SYN | TH_FIN)):
+    for time, flow, sequence, flags, data in tcp_segments(file, notes):
+        opens = bool(flags & TH_SYN)
+        if not (data or flags & (TH_SYN | TH_FIN)):
             continue
-        sequence = (tcp.seq + opens) % 2**32
+        sequence = (sequence + opens) % 2**32
         connection = games.get(flow) or others.get(flow)
         if connection is None or opens and sequence != connection.stream.start:
-            from_server = tcp.flags & TH_ACK if opens else (*flow[2:], *flow[:2]) in games
+            from_server = flags & TH_ACK if opens else (*flow[2:], *flow[:2]) in games
             connection = others[flow] = Connection(
                 flow, sequence, [] if from_server else clients, one_version and not opens, keep_all
             )
             games.pop(flow, None)
         if connection.believed or not connection.done:
-            connection.add(time, sequence, tcp.data)
+            connection.add(time, sequence, data)
         if flow in others:
             others.move_to_end(flow)
             if connection.believed:
@@ -187,7 +187,7 @@ def read_capture(file: Input, clients: Sequence[Client], notes: list[str]) -> pd
 def capture_payloads(path: str | os.PathLike[str]) -> pd.DataFrame:
     """To look at: the `time` (seconds from the first) and raw `payload` of each TCP segment."""
     with opened(Path(path)) as file:
-        rows = [(time, tcp.data) for time, _, tcp in tcp_segments(file, []) if tcp.data]
+        rows = [(time, data) for time, *_, data in tcp_segments(file, []) if data]
     table = pd.DataFrame(rows, columns=["time", "payload"])
     return table.assign(time=table.time - table.time.min())
 

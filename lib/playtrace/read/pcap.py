@@ -15,6 +15,7 @@ _PCAPNG = b"\x0a\x0d\x0d\x0a"
 
 Frame = tuple[float, int, bytes]  # time, link type, bytes
 Flow = tuple[bytes, int, bytes, int]  # source address and port, destination address and port
+Segment = tuple[float, Flow, int, int, bytes]  # time, flow, sequence number, flags, payload
 
 
 def is_capture(head: bytes) -> bool:
@@ -104,9 +105,27 @@ _LINKS: dict[int, Callable[[bytes], Any]] = {
 }
 
 
-def tcp_segments(file: Input, notes: list[str]) -> Iterator[tuple[float, Flow, dpkt.tcp.TCP]]:
-    """Yield each TCP segment with its time. Whatever cannot be read is said in `notes`."""
+# Nearly every frame is Ethernet, then a whole IPv4 packet without options, then TCP. Unpacking
+# those headers in one go is several times quicker than dpkt.
+_USUAL = struct.Struct("!12x3sxH2xHxB2x4s4sHHI4xBB6x")
+
+
+def _usual(time: float, frame: bytes) -> Segment | None:
+    start, size, fragment, protocol, src, dst, sport, dport, sequence, offset, flags = (
+        _USUAL.unpack_from(frame)
+    )
+    headers = 20 + 4 * (offset >> 4)
+    if start != b"\x08\x00\x45" or protocol != 6 or fragment & 0x3FFF or not 40 <= headers <= size:
+        return None
+    return time, (src, sport, dst, dport), sequence, flags, frame[14 + headers : 14 + size]
+
+
+def tcp_segments(file: Input, notes: list[str]) -> Iterator[Segment]:
+    """Yield each TCP segment. Whatever cannot be read is said in `notes`."""
     for time, link, frame in _frames(file, notes):
+        if link == 1 and len(frame) >= _USUAL.size and (segment := _usual(time, frame)):
+            yield segment
+            continue
         if link not in _LINKS:
             raise ValueError(
                 f"unknown link type {link}. Capture on an Ethernet, loopback or 'any' interface."
@@ -117,4 +136,4 @@ def tcp_segments(file: Input, notes: list[str]) -> Iterator[tuple[float, Flow, d
             continue
         tcp = getattr(ip, "data", None)
         if isinstance(tcp, dpkt.tcp.TCP):
-            yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp
+            yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp.seq, tcp.flags, tcp.data

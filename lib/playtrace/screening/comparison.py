@@ -50,6 +50,7 @@ METHODS: dict[str, tuple[Callable[[pd.DataFrame], Any], Any]] = {
     "angle histogram": (angle_counts, PrototypeClassifier()),
     "Chen et al.": (features.chen_features, _REGRESSION),
     "steps and gaps": (features.step_gap_counts, LikelihoodRatio()),
+    "angle classes": (features.turn_counts, LikelihoodRatio()),
     "angle chain": (features.turn_pair_counts, LikelihoodRatio(given="last")),
     "angle and step HMM": (features.turn_sequences, HMMRatio()),
     "screen, ungrouped": (features.step_counts, LikelihoodRatio(groups=False)),
