@@ -292,5 +292,5 @@ def test_less_usual_headers_give_the_same_moves(header, tmp_path):
 
     packets = wire.stream([b"".join(wire.session())])
     (tmp_path / "a.pcap").write_bytes(wire.pcap([changed(packet) for packet in packets]))
-    moves = pt.read_moves(tmp_path / "a.pcap")
-    assert list(zip(moves.x, moves.y, strict=True)) == wire.PATH
+    moves = read_moves(tmp_path / "a.pcap")
+    assert targets(moves) == PATH
