@@ -57,9 +57,13 @@ def test_play_unlike_both_classes_is_undecided():
     assert pt.screen(pixels).reason["ann"] == "unlike both the bots and the humans"
 
 
-def test_a_log_of_positions_is_not_taken_for_a_bot():
+@pytest.mark.parametrize("pauses_and_warps", [False, True])
+def test_a_log_of_positions_is_not_taken_for_a_bot(pauses_and_warps):
     legs = np.random.default_rng(0).integers(-1, 2, (150, 2)).repeat(10, axis=0)
-    row = pt.screen(track(legs.cumsum(axis=0), gap=0.15)).iloc[0]
+    gaps = np.full(len(legs), 0.15)
+    if pauses_and_warps:
+        legs[5::40], gaps[::30] = 9, 3
+    row = pt.screen(track(legs.cumsum(axis=0), time=gaps.cumsum())).iloc[0]
     assert row.score > row.threshold and row.verdict == "undecided" and "positions" in row.reason
 
 

@@ -6,18 +6,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.movement.features import STEP_CLASSES, STEP_KINDS, step_counts, without_turns
+from playtrace.movement.features import (
+    GAP_CLASSES,
+    STEP_CLASSES,
+    STEP_KINDS,
+    step_counts,
+    without_turns,
+)
 from playtrace.movement.likelihood import log_profiles, shares_of
 from playtrace.movement.steps import moving_time
 from playtrace.screening.detector import MIN_STEPS, Detector
 from playtrace.screening.windows import window_counts
 
 MIN_LIKENESS = 0.5  #: of a player's steps must have a match in a profile, by length and gap
-MIN_LONG_STEPS = 0.01  #: a log with a smaller share of steps over 3 cells holds positions
 HUMAN_MIN_STEPS, HUMAN_MIN_S = 100, 120  #: clearing a player takes more play than catching one
 HUMAN_MIN_UNBROKEN = 0.6  #: the share of moves that must be steps, to be cleared
 
 _IS_LONG = STEP_KINDS.get_level_values("step").isin(list(STEP_CLASSES)[2:])
+_AFTER_PAUSE = STEP_KINDS.get_level_values("gap") == list(GAP_CLASSES)[-1]
+
+
+def _holds_positions(counts: pd.DataFrame) -> pd.Series:
+    """Whether a log seems to follow the character cell by cell, which makes anyone look a bot.
+
+    A target jumps ahead whenever a walk begins, and a position does not.
+    """
+    long, starts = counts.loc[:, _IS_LONG].sum(axis=1), counts.loc[:, _AFTER_PAUSE].sum(axis=1)
+    long_starts = counts.loc[:, _IS_LONG & _AFTER_PAUSE].sum(axis=1)
+    return (long < 0.01 * counts.sum(axis=1)) | (starts >= 10) & (long_starts < 0.1 * starts)
 
 
 def _judged(moves: pd.DataFrame, players: pd.Index, lengths: Any) -> tuple[pd.DataFrame, pd.Series]:
@@ -41,8 +57,8 @@ def _verdict(row: Any) -> tuple[str, str]:
         return "undecided", f"too little play: needs {MIN_STEPS} steps in a calibrated length"
     if max(row.like_bots, row.like_humans) < MIN_LIKENESS:
         return "undecided", "unlike both the bots and the humans"
-    if row.long_steps < MIN_LONG_STEPS:
-        return "undecided", "no long steps: is this a log of positions rather than of clicks?"
+    if row.positions:
+        return "undecided", "too few long steps: is this a log of positions rather than of clicks?"
     if row.score > row.threshold:
         if row.like_bots < MIN_LIKENESS:
             return "undecided", "unusual for a human, but unlike the recorded bots"
@@ -116,7 +132,7 @@ def screen(
     )
     facts = report.assign(
         usual=judged_s.map({s: c.usual for s, c in detector.calibrations.items()}),
-        long_steps=shares_of(whole).loc[:, _IS_LONG].sum(axis=1),
+        positions=_holds_positions(whole),
         all_steps=whole.sum(axis=1),
         all_score=detector.scores(whole),
     )
