@@ -26,7 +26,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         body = self.server.files.get(self.path)
-        self.send_response(404 if body is None else 200)
+        refusals = self.server.refusals
+        self.send_response(refusals.pop() if refusals else 404 if body is None else 200)
         self.send_header("Content-Length", str(len(body or b"") + self.server.withheld))
         self.end_headers()
         self.wfile.write(body or b"")
@@ -40,10 +41,11 @@ def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         games = {"top/log/game2.log": b"b", "top/README": b"any", "top/log/game1.log": b"a"}
         server.files = {"/logs/a.csv": b"ab", "/games.tar.gz": archive(games)}
-        server.requests, server.withheld = [], 0
+        server.requests, server.refusals, server.withheld = [], [], 0
         hashes = dict.fromkeys(["logs/a.csv", "games.tar.gz"], hashlib.sha256(b"ab").hexdigest())
         url = f"http://127.0.0.1:{server.server_port}/"
         monkeypatch.setattr(download, "SOURCES", {"set": {"url": url, "files": hashes}})
+        monkeypatch.setattr(download, "_WAITS_S", (0, 0, 0))
         monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -69,7 +71,7 @@ def test_a_damaged_copy_is_replaced(server, name):
 def test_a_failed_download_is_one_line_and_leaves_nothing(server, tmp_path, fault):
     server.files["/logs/a.csv"] = {"missing": None, "altered": b"xy", "interrupted": b"a"}[fault]
     server.withheld = fault == "interrupted"
-    with pytest.raises(DataUnavailable, match=r"\A.*set.*\Z"):
+    with pytest.raises(DataUnavailable, match=r"\A.*(logs/a.csv|data set set).*\Z"):
         fetch("set")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
@@ -79,3 +81,22 @@ def test_an_archive_with_other_games_is_refused(server, tmp_path):
     with pytest.raises(DataUnavailable, match="wrong hash"):
         fetch("set")
     assert not (tmp_path / "set/games.tar.gz").exists()
+
+
+@pytest.mark.parametrize(("status", "tries"), [(404, 1), (429, 4), (503, 4)])
+def test_a_refusal_names_its_status_and_only_a_busy_server_is_asked_again(server, status, tries):
+    server.refusals = [status] * 10
+    with pytest.raises(DataUnavailable, match=f"answered with {status}") as refusal:
+        fetch("set")
+    assert len(server.requests) == tries and "online" not in str(refusal.value)
+
+
+def test_a_server_that_is_busy_at_first_delivers(server):
+    server.refusals = [503, 429]
+    assert fetch("set")["logs/a.csv"].read_bytes() == b"ab"
+
+
+def test_the_addresses_of_awkward_files():
+    replay = download._address("heroes", "EscapeFromBraxis(Heroic)1_70200.StormR")
+    assert replay.endswith("Tests/Replays/EscapeFromBraxis%28Heroic%291_70200.StormR")
+    assert download._address("heroes", "LICENSE").endswith("6216e/LICENSE")

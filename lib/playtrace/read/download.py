@@ -3,16 +3,20 @@
 import hashlib
 import os
 import tarfile
+import time
 import tomllib
 import zlib
 from fnmatch import fnmatch
 from pathlib import Path
+from urllib.parse import quote
 
 import pooch
 
 from playtrace.workspace import replacing
 
 SOURCES = tomllib.loads(Path(__file__).with_name("public.toml").read_text("utf-8"))
+_BUSY = (429, 500, 502, 503, 504)  # statuses that pass
+_WAITS_S = (1, 4, 10)  # before each further try
 
 
 class DataUnavailable(ValueError):
@@ -51,9 +55,30 @@ def public_data_cached() -> bool:
     )
 
 
+def _address(dataset: str, name: str) -> str:
+    return SOURCES[dataset].get("elsewhere", {}).get(name, SOURCES[dataset]["url"] + quote(name))
+
+
+def _get(url: str, path: Path) -> None:
+    """Download one file, and try again while the server is busy."""
+    for wait_s in (*_WAITS_S, None):
+        try:
+            return pooch.HTTPDownloader(timeout=30)(url, path, None)
+        except OSError as error:
+            if (answer := getattr(error, "response", None)) is None:
+                raise
+            busy = answer.status_code in _BUSY
+            if not busy or wait_s is None:
+                raise DataUnavailable(
+                    f"{url} was answered with {answer.status_code} {answer.reason}: "
+                    f"{'try again later, or ' * busy}set PLAYTRACE_DATA to a copy of the data."
+                ) from None
+            time.sleep(wait_s)
+
+
 def _download(dataset: str, name: str, path: Path) -> None:
     with replacing(path) as scratch:
-        pooch.HTTPDownloader(timeout=30)(SOURCES[dataset]["url"] + name, scratch, None)
+        _get(_address(dataset, name), scratch)
         if not _intact(dataset, name, scratch):
             raise DataUnavailable(
                 f"The download of {dataset}/{name} has the wrong hash, and was not kept."
@@ -68,8 +93,9 @@ def fetch(dataset: str) -> dict[str, Path]:
             if not _intact(dataset, name, path):
                 _download(dataset, name, path)
         except OSError as error:  # the network's errors are among these
+            remedy = "go online" if error.errno is None else f"make {cache_folder()} writable"
             raise DataUnavailable(
                 f"The public data set {dataset} is not cached and could not be downloaded "
-                f"({type(error).__name__}): go online, or set PLAYTRACE_DATA to a copy."
+                f"({type(error).__name__}): {remedy}, or set PLAYTRACE_DATA to a copy."
             ) from None
     return paths

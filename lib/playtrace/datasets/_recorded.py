@@ -1,32 +1,16 @@
-"""Data by name: the recorded bots, people's own recordings, and the public data sets."""
+"""The bots recorded for this project, and a folder of people's own recordings."""
 
 import os
-import re
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from playtrace import workspace
-from playtrace.read import read_actions, read_moves
+from playtrace.read import read_moves
 from playtrace.read.captures import read_capture
-from playtrace.read.download import DataUnavailable, fetch, game_logs, public_data_cached
 from playtrace.read.files import opened
 from playtrace.read.versions import candidates
-
-__all__ = [
-    "DataUnavailable",
-    "bot_manifest",
-    "capture_path",
-    "hanabi",
-    "public_data_cached",
-    "ragnarok_replays",
-    "recorded_bots",
-    "recorded_humans",
-    "server_log",
-    "tap_game",
-]
 
 #: Bots that stopped moving for most of their recording. They are kept.
 _STUCK = {"openkore-2008/bot09", "openkore-2008/bot17", "openkore-2008/bot24", "tuned-2008/bot02"}
@@ -114,74 +98,3 @@ def recorded_humans(folder: str | os.PathLike[str], seconds: float | None = None
     time = moves.time - moves.groupby("player").time.transform("min")
     moves = moves.assign(player=file.where(alone, moves.player), time=time)
     return _first(moves.sort_values("player", kind="stable"), seconds)
-
-
-def ragnarok_replays() -> pd.DataFrame:
-    """The moves in two public Ragnarok Online replays, presumably a person's.
-
-    ``replay 1`` lasts 467 s and ``replay 2`` 32 s; time runs from each one's start. From
-    R-CO/RagnarokReplay (MIT). Raises `DataUnavailable` if they cannot be had.
-    """
-    paths = [path for path in fetch("ragnarok-replays").values() if path.suffix == ".rrf"]
-    tables = [read_moves(path).assign(player=f"replay {n}") for n, path in enumerate(paths, 1)]
-    return pd.concat(tables, ignore_index=True)
-
-
-def tap_game() -> tuple[pd.DataFrame, pd.Series]:
-    """Six people's and seven bots' recordings of a tap-to-move game: moves, and labels.
-
-    Positions are the taps on the screen, rounded to whole pixels. Players are ``bot 1`` to
-    ``human 6``, and labels ``bot`` or ``human``. From roma-vinn/GameBot-detection (MIT, Roman
-    Polishchenko). Raises `DataUnavailable` if they cannot be had.
-    """
-    paths = {name: path for name, path in fetch("tap-game").items() if path.suffix == ".csv"}
-    tables, labels = [], {}
-    for label in ("bot", "human"):
-        for n, path in enumerate((path for name, path in paths.items() if label in name), 1):
-            log = pd.read_csv(path, names=["time_ms", "event", "x", "y"], skipinitialspace=True)
-            tables.append(log[log.event == "Touch"].round().assign(player=f"{label} {n}"))
-            labels[f"{label} {n}"] = label
-    return read_moves(pd.concat(tables)), pd.Series(labels, name="label").rename_axis("player")
-
-
-def hanabi() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """2,040 games of Hanabi, each between a person and one of three AIs.
-
-    From Eger, Martens and Alfaro Cordoba (2017), yawgmoth/HanabiData (CC BY 4.0). Raises
-    `DataUnavailable` if they cannot be had.
-
-    Returns
-    -------
-    actions : DataFrame
-        A `player` for each game and seat. `time` is the turn; `action` is ``hint colour``,
-        ``hint rank``, ``play``, ``misplay`` or ``discard``.
-    players : DataFrame
-        By player: `kind` (``human`` or ``AI``), and what both seats of a game share: the `ai`
-        that played, the `person` (numbered), the `game` (numbered) and its `human_moves`.
-    """
-    (archive,) = fetch("hanabi").values()
-    logs = {game: log.decode() for game, log in game_logs(archive).items()}
-    earlier = {
-        game: link[1] for game, log in logs.items() if (link := re.search(r"Old GID: (\w+)", log))
-    }
-    actions, players, people = [], [], dict[str, int]()
-    for game, (first, log) in enumerate(logs.items(), 1):
-        while first in earlier:
-            first = earlier[first]
-        person = people.setdefault(first, len(people) + 1)
-        (ai,) = re.findall(r"Treatment: \('(\w+)'", log)
-        moves = re.findall(r"^MOVE: (\d) (\d).*\n?(.*)", log, re.MULTILINE)
-        seats = {"0": "AI", "1": "human"}
-        for turn, (seat, code, outcome) in enumerate(moves):
-            play = "play" if "successfully" in outcome else "misplay"
-            action = ["hint colour", "hint rank", play, "discard"][int(code)]
-            actions.append((f"game {game:04} {seats[seat]}", float(turn), action))
-        turns = Counter(seats[seat] for seat, _, _ in moves)
-        players += [
-            (f"game {game:04} {kind}", kind, ai, person, game, turns["human"]) for kind in turns
-        ]
-    header = ["player", "kind", "ai", "person", "game", "human_moves"]
-    return (
-        read_actions(pd.DataFrame(actions, columns=["player", "time", "action"])),
-        pd.DataFrame(players, columns=header).set_index("player").sort_index(),
-    )

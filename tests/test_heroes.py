@@ -1,0 +1,82 @@
+import shutil
+
+import numpy as np
+import pytest
+from joblib import parallel_config
+
+import playtrace as pt
+from playtrace import datasets
+from playtrace.datasets import _heroes
+from playtrace.read import download
+
+
+def event(user, loop, kind, **fields):
+    return {
+        "_event": f"NNet.Game.{kind}",
+        "_userid": {"m_userId": user},
+        "_gameloop": loop,
+    } | fields
+
+
+def test_an_update_is_a_move_only_after_that_users_click_on_the_ground():
+    point = {"x": 1, "y": 2}
+    click = {"m_abil": None, "m_data": {"TargetPoint": point}}
+    spell, attack = click | {"m_abil": {}}, click | {"m_data": {"TargetUnit": {}}}
+    update = {"kind": "SCmdUpdateTargetPointEvent", "m_target": {"x": 3, "y": 4}}
+    events = [
+        event(0, 0, **update),
+        event(0, 1, "SCmdEvent", **click),
+        event(1, 2, "SCmdEvent", **spell),
+        event(0, 3, "SCameraUpdateEvent"),
+        event(0, 4, **update),
+        event(1, 5, **update),
+        event(0, 6, "SCmdEvent", **attack),
+        event(0, 7, **update),
+    ]
+    assert list(_heroes._orders(events)) == [(0, 1, 1, 2, True), (0, 4, 3, 4, False)]
+
+
+def test_without_the_decoder_the_error_has_the_remedy(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
+    monkeypatch.setattr(_heroes, "find_spec", lambda name: None)
+    monkeypatch.setattr(_heroes, "fetch", lambda name: pytest.fail("nothing should be fetched"))
+    with pytest.raises(datasets.DataUnavailable, match="pip install heroprotocol mpyq"):
+        datasets.heroes()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not cached")
+class TestWithTheReplays:
+    @pytest.fixture(autouse=True)
+    def decoder(self):
+        pytest.importorskip("heroprotocol")
+
+    @pytest.mark.parametrize(
+        ("clicks_only", "logs", "peak"), [(False, 139, 0.148), (True, 137, 0.063)]
+    )
+    def test_the_people(self, clicks_only, logs, peak):
+        moves = datasets.heroes(clicks_only)
+        names, counts = moves.player.drop_duplicates(), pt.angle_counts(moves)
+        assert (
+            names.str.fullmatch(r"person \d{3} game \d\d").all() and names.is_monotonic_increasing
+        )
+        assert (len(names), names.str[:10].nunique(), names.str[-2:].nunique()) == (141, 132, 17)
+        assert (counts.sum(axis=1) >= 100).sum() == logs
+        assert counts[180].sum() / counts.sum().sum() == pytest.approx(peak, abs=0.0005)
+        assert clicks_only or len(moves) == 625_803
+
+    def test_they_are_decoded_once_and_again_after_damage(self, tmp_path, monkeypatch):
+        name, decoded = "AIDragonShire1_75589.StormR", []
+        replay = shutil.copy(download.cache_folder() / "heroes" / name, tmp_path / name)
+        decode = _heroes._decode
+        monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
+        monkeypatch.setattr(_heroes, "fetch", lambda _: {name: replay})
+        monkeypatch.setattr(_heroes, "_decode", lambda path: decoded.append(path) or decode(path))
+        with parallel_config(n_jobs=1):
+            first = datasets.heroes()
+            assert datasets.heroes().equals(first) and len(decoded) == 1
+            (kept,) = (tmp_path / "heroes").iterdir()
+            content = np.fromfile(kept, np.uint8)
+            content[300:400] = 0
+            content.tofile(kept)
+            assert datasets.heroes().equals(first) and len(decoded) == 2
