@@ -1,9 +1,13 @@
 """Remember the results of long steps on disk, without ever returning a stale one."""
 
+import gzip
 import hashlib
 import io
 import pickle
+import warnings
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from types import FunctionType
 from typing import Any, TypeVar
@@ -11,6 +15,7 @@ from typing import Any, TypeVar
 import joblib
 
 from playtrace import workspace
+from playtrace.constants import constants_changed
 
 T = TypeVar("T")
 
@@ -52,17 +57,22 @@ def cached(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
     The key is the function, the arguments, all of playtrace's source and the versions of the
     numerical packages. Pass data, not paths: a file's contents are not in the key. A call runs
     afresh every time if the key cannot vouch for its code: when it involves a function or class
-    defined in a notebook, or when the library was edited after it was imported.
+    defined in a notebook, or when the library's source, tables or constants were changed after it
+    was imported. A damaged entry is computed again, and one that cannot be written gives a warning.
     """
     call = (function, args, kwargs)
     finder = _OutsideCodeFinder(io.BytesIO())
     finder.dump(call)
-    if finder.found or _library_digest() != _DIGEST_AT_IMPORT:
+    if finder.found or constants_changed() or _library_digest() != _DIGEST_AT_IMPORT:
         return function(*args, **kwargs)
     entry = workspace.root() / ".cache" / "playtrace" / joblib.hash((_DIGEST_AT_IMPORT, call))
-    if entry.exists():
-        return joblib.load(entry)
+    with suppress(OSError, EOFError, zlib.error):  # missing or damaged
+        return pickle.loads(gzip.decompress(entry.read_bytes()))
     result = function(*args, **kwargs)
-    with workspace.replacing(entry) as scratch:
-        joblib.dump(result, scratch)
+    try:
+        with workspace.replacing(entry) as scratch, gzip.open(scratch, "wb", 0) as file:
+            pickle.dump(result, file)  # gzip is there for its checksum
+    except OSError as error:
+        message = f"Results cannot be kept in .cache/ ({error.strerror}): each run computes them."
+        warnings.warn(message, stacklevel=2)
     return result
