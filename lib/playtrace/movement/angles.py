@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
+from playtrace.compiling import compiled
 from playtrace.movement.steps import Steps, steps_of
 
 ANGLES = pd.RangeIndex(181, name="angle")
 
 
-@njit(cache=True)
+@compiled
 def whole_degrees(ux: float, uy: float, vx: float, vy: float, up: bool = True) -> int:
     """The interior angle between a step u and the next step v, rounded `up` or to nearest.
 
@@ -25,7 +25,7 @@ def whole_degrees(ux: float, uy: float, vx: float, vy: float, up: bool = True) -
     return math.ceil(degrees - (1e-12 if on_grid else 1e-6)) if up else round(degrees)
 
 
-@njit(cache=True)
+@compiled
 def _walk(
     dx: np.ndarray, dy: np.ndarray, joined: np.ndarray, collapse: bool, up: bool, min_step: float
 ) -> np.ndarray:
@@ -42,7 +42,7 @@ def _walk(
     return angles
 
 
-@njit(cache=True)
+@compiled
 def _tally(player: np.ndarray, angles: np.ndarray, counts: np.ndarray) -> np.ndarray:
     for i in range(len(angles)):
         if angles[i] >= 0:
