@@ -12,7 +12,7 @@ dependencies:
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.2
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - nbclient>=0.10
   - nbformat>=5.10
   - numba>=0.61
@@ -20,10 +20,11 @@ dependencies:
   - pandas>=2.2
   - pooch>=1.8
   - pyarrow>=17
+  - python-calamine>=0.3
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn>=0.13
   - tqdm>=4.66
   - pip
   - pip:
-      - --editable .
+      - --editable .[heroes]

@@ -10,9 +10,13 @@ from typing import Any
 _MODULE_OF = {
     "read_moves": "read",
     "read_actions": "read",
+    "read_labels": "read",
     "angle_counts": "movement.angles",
     "PrototypeClassifier": "movement.prototypes",
+    "leave_one_out": "validation",
+    "compare_filters": "study",
     "screen": "screening",
+    "bot_episodes": "screening",
     "Detector": "screening",
     "simulate_humans": "simulate.humans",
     "simulate_game": "simulate.game",
@@ -20,6 +24,9 @@ _MODULE_OF = {
     "ZEREAL_EMISSIONS": "actions.hmm",
     "HMMClassifier": "actions.hmm",
     "leave_one_out_scores": "actions.leave_one_out",
+    "AutoHMMClassifier": "actions.auto",
+    "HMMMixture": "actions.mixture",
+    "compare_classifiers": "actions.hierarchy",
 }
 
 __all__ = list(_MODULE_OF)

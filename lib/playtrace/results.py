@@ -1,37 +1,19 @@
-"""Result tables: intervals, the papers' claims, and CSV files that are safe to open."""
+"""What a notebook reports: tables as CSV and LaTeX, its claims, and its closing finding."""
 
 import os
 from collections.abc import Iterable
+from html import escape
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
 
-from playtrace import workspace
+from playtrace import settings, workspace
+from playtrace.intervals import balanced_accuracy as balanced_accuracy
+from playtrace.intervals import interval as interval
+from playtrace.intervals import share as share
 
 VERDICTS: tuple[str, ...] = ("agrees", "differs", "cannot be tested", "ours")
 VERDICTS += tuple(f"ours: {outcome}" for outcome in ("agrees", "differs", "met", "missed"))
-
-
-def interval(count: int, total: int) -> tuple[float, float]:
-    """The exact (Clopper-Pearson) two-sided 95% interval of a proportion.
-
-    >>> [round(end, 3) for end in interval(0, 25)]
-    [0.0, 0.137]
-    """
-    low, high = binomtest(int(count), int(total)).proportion_ci()
-    return float(low), float(high)
-
-
-def share(count: int, total: int, digits: int = 1) -> str:
-    """A count with its 95% interval, as text.
-
-    >>> share(0, 25)
-    '0 of 25 (0.0–13.7%)'
-    """
-    low, high = interval(count, total)
-    return f"{count:,} of {total:,} ({100 * low:.{digits}f}–{100 * high:.{digits}f}%)"
 
 
 def _as_text(value: Any) -> Any:
@@ -39,14 +21,17 @@ def _as_text(value: Any) -> Any:
     return f"'{value}" if formula else value
 
 
+def _with_index(table: pd.DataFrame) -> pd.DataFrame:
+    named = any(name is not None for name in table.index.names)
+    return table.reset_index(allow_duplicates=True) if named else table
+
+
 def as_csv(table: pd.DataFrame, digits: int = 6) -> str:
     """A table as CSV. Text that a spreadsheet would run as a formula gets a leading ``'``.
 
     An index is written if it has a name. Floats keep `digits` significant digits.
     """
-    if any(name is not None for name in table.index.names):
-        table = table.reset_index()
-    table = table.rename(columns=_as_text)
+    table = _with_index(table).rename(columns=_as_text)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
@@ -59,20 +44,61 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6
         scratch.write_bytes(as_csv(table, digits).encode())
 
 
+_LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {"[": "{[}", "*": "{*}", "\n": " "}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$"}
+
+
+def as_latex(table: pd.DataFrame, data: str) -> str:
+    """A ``tabular`` for the booktabs package, with the kind of `data` below it. Text stays text."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, float):
+            value = "" if pd.isna(value) else f"{value:.{3 if abs(value) < 100 else 6}g}"
+        return str(value).translate(str.maketrans(_LATEX))
+
+    table = _with_index(table)
+    sides = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
+    head, *rows = (" & ".join(map(text, row)) + r" \\" for row in [table, *table.itertuples(False)])
+    mark = rf"\multicolumn{{{len(sides)}}}{{r}}{{\footnotesize\itshape Data: {text(data)}}}"
+    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *rows]
+    return "\n".join([*lines, r"\bottomrule", mark, r"\end{tabular}", ""])
+
+
+def _save(table: pd.DataFrame, name: str, data: str, *, column: bool) -> None:
+    folder, mark = settings.destination(data)
+    write_csv(table.assign(data=mark) if column else table, folder / f"{name}.csv")
+    if settings.vector_format() == "pdf":
+        with workspace.replacing(folder / f"{name}.tex") as scratch:
+            scratch.write_bytes(as_latex(table, mark).encode())
+
+
 def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:
-    """Write ``figures/<name>.csv``, with the kind of `data` as its last column; return `table`."""
-    write_csv(table.assign(data=data), workspace.root() / "figures" / f"{name}.csv")
+    """Write ``figures/<name>.csv``, with the kind of `data` as its last column; return `table`.
+
+    Under changed settings it goes to ``results/``: see `playtrace.settings.check_settings`.
+    """
+    _save(table, name, data, column=True)
     return table
 
 
 def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -> pd.DataFrame:
-    """Write a notebook's rows of the README's table: claim, paper, here, data and verdict."""
+    """Write a notebook's rows of ``docs/claims.md``: claim, paper, here, data and verdict."""
     expected = "paper" if int(notebook) <= 6 else "prediction or target"
     claims = pd.DataFrame(rows, columns=["claim", expected, "here", "data", "verdict"])
     if unknown := set(claims.verdict) - set(VERDICTS):
         raise ValueError(f"Unknown verdicts {sorted(unknown)}: use one of {VERDICTS}.")
-    write_csv(claims, workspace.root() / "figures" / f"claims-{notebook}.csv")
+    _save(claims, f"claims-{notebook}", "as each row says", column=False)
     return claims.set_index("claim")
+
+
+def finding(text: str) -> None:
+    """Show a notebook's closing finding. `text` is plain text, so it may hold players' names."""
+    from IPython.display import display
+
+    html = f'<div class="alert alert-info"><b>Finding.</b> {escape(text)}</div>'
+    html = html.replace("$", "<span>$</span>")  # or Jupyter takes two of them for a formula
+    display({"text/html": html, "text/plain": f"Finding. {text}"}, raw=True)
 
 
 def agrees(holds: bool) -> str:
@@ -83,30 +109,3 @@ def agrees(holds: bool) -> str:
 def met(holds: bool) -> str:
     """The verdict on one of our own targets."""
     return "ours: met" if holds else "ours: missed"
-
-
-def balanced_accuracy(
-    predictions: pd.DataFrame, groups: pd.Series, *, against: str | None = None, seed: int = 0
-) -> pd.DataFrame:
-    """By method and level: the mean recognition rate of the types, with a 95% interval.
-
-    `predictions` come from `cross_validate_hierarchy`. The interval resamples whole `groups`
-    (a value per player, such as the person), since one person's games are not independent.
-    With `against`, it is each method's lead over that one, on the same resamples.
-    """
-    judged = predictions.dropna(subset="correct").astype({"correct": float})
-    judged = judged.assign(group=judged.player.map(groups))
-    names = np.unique(judged.group)
-    chances = np.full(len(names), 1 / len(names))
-    resampled = np.random.default_rng(seed).multinomial(len(names), chances, 2000)
-    weights = pd.DataFrame(np.vstack([np.ones(len(names)), resampled]), columns=names)
-    rows = {}
-    for key, part in judged.groupby(["method", "level"], sort=False):
-        cells = part.groupby(["group", "type"]).correct
-        hits, sizes = (t.unstack(fill_value=0) for t in (cells.sum(), cells.size()))
-        rows[key] = ((weights[hits.index] @ hits) / (weights[hits.index] @ sizes)).mean(axis=1)
-    if against is not None:
-        rows = {key: accuracy - rows[against, key[1]] for key, accuracy in rows.items()}
-    ends = {key: [row[0], *row[1:].quantile([0.025, 0.975])] for key, row in rows.items()}
-    table = pd.DataFrame(ends, ["accuracy", "low", "high"]).T
-    return table.rename_axis(["method", "level"])

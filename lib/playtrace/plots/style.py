@@ -1,6 +1,8 @@
 """The look that every figure shares, and how a figure is saved."""
 
+import textwrap
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
 import pandas as pd
@@ -8,9 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from playtrace import workspace
+from playtrace import settings, workspace
+from playtrace.plots import fonts
 
 STYLE_SHEET = Path(__file__).with_name("playtrace.mplstyle")
+
+#: Each format's metadata, without what would make an unchanged figure a changed file.
+_UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_TRUETYPE: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "playtrace"}
 
 #: One colour per class (Okabe and Ito's palette), and per method (Paul Tol's).
 COLORS = {
@@ -45,6 +52,7 @@ COLORS = {
 def use_style() -> None:
     """Apply the style sheet, under which a ``$`` in a name is a dollar sign and not mathtext."""
     matplotlib.style.use(STYLE_SHEET)
+    fonts.use_fallbacks()
     pd.set_option("display.max_colwidth", None, "display.precision", 3)
 
 
@@ -58,11 +66,24 @@ def log_axis(ax: Axes, which: str = "x") -> None:
 
 def mark_data(figure: Figure, data: str) -> None:
     """Say on the figure itself what kind of data it shows."""
-    figure.supxlabel(f"Data: {data}", x=0.995, ha="right", size=8.5, style="italic", color="#555")
+    mark = textwrap.fill(f"Data: {data}", int(16 * figure.get_figwidth()))
+    figure.supxlabel(mark, x=0.995, ha="right", size=8.5, style="italic", color="#555")
 
 
 def save_figure(figure: Figure, name: str, data: str) -> None:
-    """Mark a figure with its kind of `data` and write it to ``figures/<name>.png``."""
-    mark_data(figure, data)
-    with workspace.replacing(workspace.root() / "figures" / f"{name}.png") as scratch:
-        figure.savefig(scratch, metadata={"Software": None})
+    """Mark a figure with its kind of `data` and write it to ``figures/<name>.png``.
+
+    A `name` that ends in ``.pdf``, ``.svg`` or ``.png`` chooses the format. Under changed settings
+    the file goes to ``results/``: see `playtrace.settings.check_settings`.
+    """
+    folder, mark = settings.destination(data)
+    mark_data(figure, mark)
+    names = [name]
+    if Path(name).suffix[1:].lower() not in _UNDATED:
+        names = [f"{name}.{kind}" for kind in ("png", settings.vector_format()) if kind]
+    for file in names:
+        kind = Path(file).suffix[1:].lower()
+        with workspace.replacing(folder / file) as scratch, matplotlib.rc_context(_TRUETYPE):
+            figure.savefig(scratch, metadata=_UNDATED[kind])
+            if kind == "svg":
+                fonts.embed(scratch, figure)

@@ -1,10 +1,8 @@
-"""The ``playtrace`` command. Each subcommand imports what it needs, so that ``--help`` is quick."""
+"""The subcommands that read logs of moves: ``screen`` and ``calibrate``."""
 
 import argparse
 import sys
-import warnings
-from collections.abc import Sequence
-from importlib.metadata import version
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -35,19 +33,6 @@ def _check_output(path: Path | None, start: str, kind: str) -> None:
         with path.open("rb") as file:
             if start.encode() not in file.read(40):
                 raise ValueError(f"{path} exists and is not a {kind}. Choose another name.")
-
-
-def _figures(args: argparse.Namespace) -> None:
-    from nbclient.exceptions import CellExecutionError, DeadKernelError
-
-    from playtrace import runner, workspace
-
-    if args.out is None and not (workspace.root() / "notebooks").is_dir():
-        raise ValueError("There are no notebooks here. Say where to put them with --out DIR.")
-    try:
-        runner.make_figures((args.out or workspace.root()).resolve(), args.numbers)
-    except (CellExecutionError, DeadKernelError) as error:
-        raise ValueError(f"A notebook failed, and was left as it was. {error}") from None
 
 
 def _screen(args: argparse.Namespace) -> None:
@@ -111,22 +96,8 @@ def _calibrate(args: argparse.Namespace) -> None:
     )
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("playtrace", description="Tell game players apart.")
-    parser.add_argument("--version", action="version", version=version("playtrace"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(run: Any, summary: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(run.__name__.strip("_"), help=summary, description=summary)
-        sub.set_defaults(run=run)
-        return sub
-
-    figures = command(_figures, "Run the notebooks, and rewrite their figures and tables.")
-    figures.add_argument("numbers", nargs="*", type=int, metavar="NUMBER", help="only these")
-    figures.add_argument(
-        "--out", type=Path, metavar="DIR", help="put notebooks and data here first"
-    )
-
+def add_commands(command: Callable[[Any, str], argparse.ArgumentParser]) -> None:
+    """Add these subcommands and their flags; `command` takes the function and its summary."""
     screen = command(_screen, "Call each player a bot, a human or undecided.")
     screen.add_argument("--rate", type=float, help="the false-positive rate; 0.001 if bundled")
     screen.add_argument("--detector", type=Path, metavar="FILE", help="from playtrace calibrate")
@@ -147,19 +118,3 @@ def _parser() -> argparse.ArgumentParser:
         reading = sub.add_argument_group("reading")
         for name, options in _READING.items():
             reading.add_argument("--" + name.replace("_", "-"), **options)
-    return parser
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command. The exit status is 0 whatever the verdicts, and 2 for bad input."""
-    args = _parser().parse_args(argv)
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
-        try:
-            args.run(args)
-        except (ValueError, OSError) as error:
-            print(f"error: {error}", file=sys.stderr)
-            return 2
-        except KeyboardInterrupt:
-            return 130
-    return 0

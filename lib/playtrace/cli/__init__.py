@@ -1,0 +1,81 @@
+"""The ``playtrace`` command. Each subcommand imports what it needs, so that ``--help`` is quick."""
+
+import argparse
+import ast
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from playtrace.cli import screening
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not (name and equals and value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, like SECONDS=60")
+    try:
+        constant = value.lower() in ("none", "true", "false")
+        return name.upper(), ast.literal_eval(value.capitalize() if constant else value)
+    except (ValueError, SyntaxError):
+        return name.upper(), value
+
+
+def _figures(args: argparse.Namespace) -> None:
+    from playtrace import runner, workspace
+
+    if args.out is None and not (workspace.root() / "notebooks").is_dir():
+        raise ValueError("There are no notebooks here. Say where to put them with --out DIR.")
+    folder = (args.out or workspace.root()).resolve()
+    runner.make_figures(folder, args.numbers, dict(args.set), args.format, args.publish)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("playtrace", description="Tell game players apart.")
+    parser.add_argument("--version", action="version", version=version("playtrace"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Any, summary: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(run.__name__.strip("_"), help=summary, description=summary)
+        sub.set_defaults(run=run)
+        return sub
+
+    figures = command(_figures, "Run the notebooks, and rewrite their figures and tables.")
+    figures.add_argument("numbers", nargs="*", type=int, metavar="NUMBER", help="only these")
+    figures.add_argument(
+        "--out", type=Path, metavar="DIR", help="put notebooks and data here first"
+    )
+    figures.add_argument(
+        "--format", choices=["png", "pdf", "svg"], help="vector figures too; pdf adds LaTeX tables"
+    )
+    either = figures.add_mutually_exclusive_group()
+    either.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="try another setting, into results/; may be repeated",
+    )
+    either.add_argument(
+        "--publish", action="store_true", help="make the notebooks' settings the published ones"
+    )
+    screening.add_commands(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command. The exit status is 0 whatever the verdicts, and 2 for bad input."""
+    args = _parser().parse_args(argv)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda text, *_, **__: print(f"warning: {text}", file=sys.stderr)
+        try:
+            args.run(args)
+        except (ValueError, OSError) as error:
+            print(f"error: {error}", file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            return 130
+    return 0
