@@ -67,6 +67,7 @@ def _get(url: str, path: Path) -> None:
         except OSError as error:
             if (answer := getattr(error, "response", None)) is None:
                 raise
+            answer.close()
             busy = answer.status_code in _BUSY
             if not busy or wait_s is None:
                 raise DataUnavailable(
