@@ -13,14 +13,7 @@ import numpy as np
 import pandas as pd
 
 from playtrace.parallel import parallel_map
-from playtrace.simulate.game import (
-    ACTIONS,
-    HABITS,
-    KINDS,
-    STATES,
-    experienced_matrix,
-    simulate_game,
-)
+from playtrace.simulate import game
 from playtrace.simulate.game_engine import Rules
 
 #: The paper's Table 2: each action's mean count per player, and the mean length of a sequence.
@@ -30,8 +23,8 @@ TABLE_2 = pd.DataFrame(
         [223.69, 2.52, 22.09, 1.96, 1.91, 0.33, 0.11, 0.11, 0.01, 253],
         [219.27, 6.62, 19.83, 4.31, 4.09, 0.40, 0.10, 0.10, 0.00, 255],
     ],
-    index=pd.Index(KINDS, name="kind"),
-    columns=[*ACTIONS, "length"],
+    index=pd.Index(game.KINDS, name="kind"),
+    columns=[*game.ACTIONS, "length"],
 )
 #: How far a figure may lie from Table 2: 15% or 0.05, whichever is larger, and 5% for a length.
 TOLERANCE = (0.15 * TABLE_2).clip(lower=0.05).assign(length=0.05 * TABLE_2["length"])
@@ -69,14 +62,13 @@ def mean_counts(actions: pd.DataFrame) -> pd.DataFrame:
     return means.assign(length=means.sum(axis=1)).reindex_like(TABLE_2).fillna(0)
 
 
-def _one_game(settings: dict[str, Any], seed: int) -> pd.DataFrame:
-    return mean_counts(simulate_game(seed, **settings))
-
-
 def simulated_table(seeds: Iterable[int], **settings: Any) -> pd.DataFrame:
     """Table 2 as the mean of one game per seed; `settings` go to `simulate_game`."""
     tables = parallel_map(
-        partial(_one_game, settings), seeds, description="Playing", prefer="threads"
+        lambda seed: mean_counts(game.simulate_game(seed, **settings)),
+        seeds,
+        description="Playing",
+        prefer="threads",
     )
     return pd.concat(tables).groupby("kind", sort=False).mean()
 
@@ -94,17 +86,19 @@ def calibrate(
     Given `rules`, only the preferences are tuned. The result is the geometric mean of the settings
     over the later half of the `games`, which averages out the luck of single games.
     """
-    dials = {name: dial for name, dial in _DIALS.items() if rules is None or name in STATES}
+    dials = {name: dial for name, dial in _DIALS.items() if rules is None or name in game.STATES}
 
     def unpack(setting: pd.Series) -> tuple[Rules, tuple[float, ...]]:
-        tuned = setting.drop(STATES, errors="ignore").to_dict()
-        return (rules or Rules())._replace(**tuned), tuple(setting.reindex(STATES, fill_value=1.0))
+        tuned = setting.drop(game.STATES, errors="ignore").to_dict()
+        return (rules or Rules())._replace(**tuned), tuple(
+            setting.reindex(game.STATES, fill_value=1.0)
+        )
 
     history = [pd.Series({name: float(dial[0]) for name, dial in dials.items()})]
     for seed in range(FIRST_SEED, FIRST_SEED + games):
         world, preferences = unpack(setting := history[-1].copy())
-        matrix = experienced_matrix(habit, preferences)
-        table = mean_counts(simulate_game(seed, experienced=matrix, rules=world))
+        matrix = game.experienced_matrix(habit, preferences)
+        table = mean_counts(game.simulate_game(seed, experienced=matrix, rules=world))
         for name, (_, kind, figures, power) in dials.items():
             wanted, got = TABLE_2.loc[kind, figures].sum(), table.loc[kind, figures].sum()
             setting[name] *= (wanted / np.clip(got, wanted / 2, wanted * 2)) ** power
@@ -114,7 +108,7 @@ def calibrate(
 
 
 if __name__ == "__main__":
-    first, *others = HABITS
+    first, *others = game.HABITS
     fitted, liking = calibrate(first)
     print(fitted, f"{first!r}: {liking},", sep="\n")
     results = parallel_map(partial(calibrate, rules=fitted, games=30), others)

@@ -6,7 +6,8 @@ docs/game-world.md gives the same rules in words.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+
+from playtrace.compiling import compiled
 
 KILLER, INEXPERIENCED, EXPERIENCED, MONSTER = range(4)
 POTION, FOOD, KEY, DOOR = range(4)
@@ -29,7 +30,7 @@ AGENT = np.dtype(
     align=True,
 )
 
-_rule = njit(cache=True, nogil=True)
+_rule = compiled(nogil=True)
 
 
 class Rules(NamedTuple):

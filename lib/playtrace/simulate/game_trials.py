@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -10,34 +9,35 @@ import pandas as pd
 from playtrace.actions.hierarchy import LEAVE_ONE_OUT, cross_validate_hierarchy, recognition_rates
 from playtrace.actions.sequences import UnseenActionWarning, action_sequences
 from playtrace.parallel import parallel_map
-from playtrace.simulate.game import player_types, simulate_game
+from playtrace.simulate.game import play, player_types
 
 
-def _trial(
-    classifiers: Mapping[str, Any], lower_only: bool, settings: dict[str, Any], seed: int
-) -> pd.DataFrame:
-    actions = simulate_game(seed, **settings)
-    sequences, types = action_sequences(actions), player_types(actions)
-    if lower_only:
-        types = types[types["upper"] == "MK"]
-    sequences = sequences[types.index]
-    # Often just one MarkovKiller dies in a game. That is expected, and not a flaw in the log.
-    with warnings.catch_warnings(action="ignore", category=UnseenActionWarning):
-        predictions = cross_validate_hierarchy(classifiers, sequences, types, folds=LEAVE_ONE_OUT)
-    return recognition_rates(predictions).assign(game=seed)
+def predictions_by_game(
+    classifiers: Mapping[str, Any], seeds: Iterable[int], lower_only: bool = False, **settings: Any
+) -> list[pd.DataFrame]:
+    """Leave-one-out `cross_validate_hierarchy` in one simulated game per seed, through joblib.
+
+    ``game`` is the seed, and ``fetching`` the share of the player's actions spent in the states
+    hunt and transit. `lower_only` leaves out the Killers, and `settings` go to `simulate_game`.
+    """
+
+    def trial(seed: int) -> pd.DataFrame:
+        log = play(seed, **settings).actions
+        types = player_types(log[log["kind"] != "K"] if lower_only else log)
+        sequences = action_sequences(log)[types.index]
+        # Often just one MarkovKiller dies in a game. That is expected, and not a flaw in the log.
+        with warnings.catch_warnings(action="ignore", category=UnseenActionWarning):
+            calls = cross_validate_hierarchy(classifiers, sequences, types, folds=LEAVE_ONE_OUT)
+        fetching = log["state"].isin(["hunt", "transit"]).groupby(log["player"]).mean()
+        return calls.assign(game=seed, fetching=calls["player"].map(fetching))
+
+    return parallel_map(trial, seeds, description="Games")
 
 
 def recognition_by_game(
-    classifiers: Mapping[str, Any],
-    seeds: Iterable[int],
-    *,
-    lower_only: bool = False,
-    **settings: Any,
+    classifiers: Mapping[str, Any], seeds: Iterable[int], lower_only: bool = False, **settings: Any
 ) -> pd.DataFrame:
-    """Leave-one-out `recognition_rates` in one simulated game per seed, with the seed as ``game``.
-
-    `lower_only` leaves out the Killers, and `settings` go to `simulate_game`. Games run through
-    joblib.
-    """
-    trial = partial(_trial, classifiers, lower_only, settings)
-    return pd.concat(parallel_map(trial, seeds, description="Games"), ignore_index=True)
+    """The `recognition_rates` of `predictions_by_game`, with the seed as ``game``."""
+    games = predictions_by_game(classifiers, seeds, lower_only, **settings)
+    rates = [recognition_rates(calls).assign(game=calls["game"][0]) for calls in games]
+    return pd.concat(rates, ignore_index=True)
