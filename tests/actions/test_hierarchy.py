@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from playtrace import HMMClassifier
-from playtrace.actions.baselines import AMBR, with_baselines
+from playtrace.actions.baselines import AMBR, baselines, with_baselines
 from playtrace.actions.hierarchy import cross_validate_hierarchy, recognition_rates
 from playtrace.actions.sequences import UnseenActionWarning
 
@@ -67,7 +67,9 @@ def test_groups_stop_a_person_from_being_recognised_by_their_own_twin():
 def test_an_action_in_one_fold_only_gives_one_warning():
     sequences = [[*SEQUENCES[0], "z", "z"], *SEQUENCES[1:]]
     with pytest.warns(UnseenActionWarning, match="'z'.*: 2") as caught:
-        predictions = cross_validate_hierarchy(with_baselines(HMMClassifier()), sequences, LEVELS)
+        predictions = cross_validate_hierarchy(
+            {**baselines(), "": HMMClassifier(scoring="forward")}, sequences, LEVELS
+        )
     assert len(caught) == 1 and predictions.predicted.notna().all()
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import playtrace as pt
-from playtrace.actions.sequences import action_counts, as_series, per_player, shuffle_actions
+from playtrace.actions.sequences import action_counts, as_series, shuffle_actions
 
 LOG = pd.DataFrame(
     [("b", 10, "chat"), ("a", 2, "walk"), ("b", 2, "walk"), ("a", 2, "attack"), ("a", 1, "chat")],
@@ -50,19 +50,6 @@ def test_only_lists_of_actions_are_sequences(sequences):
 def test_a_blank_action_is_not_an_action():
     with pytest.raises(ValueError, match="Player 1 has the action None"):
         action_counts([["walk"], ["walk", None]])
-
-
-def test_labels_follow_their_players_or_else_their_positions():
-    sequences = pt.action_sequences(LOG)
-    for labels in (["x", "y"], pd.Series(["x", "y"]), pd.Series({"b": "y", "a": "x"})):
-        assert per_player(labels, sequences).tolist() == ["x", "y"]
-    for labels, message in [
-        (pd.Series({"a": "x", "c": "y"}), "'b' has no label"),
-        (pd.Series(["x", "y"], ["a", "a"]), "'a' has more than one"),
-        (["x"], "one label each"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            per_player(labels, sequences)
 
 
 def test_counts():

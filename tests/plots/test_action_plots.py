@@ -24,7 +24,7 @@ def test_walls_and_pieces_share_their_axes(ax):
 def test_a_matrix_leaves_zeros_blank(ax):
     texts = plots.plot_matrix(ZEREAL_EMISSIONS, ax).texts
     assert len(texts) == 16
-    assert (texts[0].get_position(), texts[0].get_text()) == ((1, 0), "75")
+    assert (texts[0].get_position(), texts[0].get_text()) == ((1.5, 0.5), "75")
 
 
 def test_a_strip_has_a_stripe_per_action(ax):

@@ -1,5 +1,5 @@
-"""What the HMM is compared with: two classifiers that ignore order, one that sees a single step
-of it, and a wrapper that takes it away."""
+"""What the HMM is compared with: two classifiers that ignore order, two that see a few steps of
+it, and a wrapper that takes it away."""
 
 from functools import partial
 from typing import Any, Self
@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from playtrace.actions.base import SequenceClassifier, labelled
-from playtrace.actions.hmm import HMMClassifier
+from playtrace.actions.ngrams import NGramRegression
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
 from playtrace.parallel import parallel_map
 
@@ -41,10 +41,9 @@ class AMBR(SequenceClassifier):
         sequences, self.classes_, target = labelled(sequences, labels)
         return self._remember(encode(sequences), target)
 
-    def predict(self, sequences: Sequences) -> np.ndarray:
-        """The class that wins each player's vote."""
-        shares = _frequencies(encode(as_series(sequences), self.alphabet_))
-        return self.classes_[self._vote(shares, np.zeros((len(shares), len(self.classes_))))]
+    def _choose(self, sequences: pd.Series) -> np.ndarray:
+        shares = _frequencies(encode(sequences, self.alphabet_))
+        return self._vote(shares, np.zeros((len(shares), len(self.classes_))))
 
     def _remember(self, coded: Coded, target: np.ndarray) -> Self:
         shares = _frequencies(coded)
@@ -77,12 +76,14 @@ class AMBR(SequenceClassifier):
         return predicted, _sole_users(shares == model.maxima_)  # these take a maximum with them
 
 
-def _regression() -> Pipeline:
-    return make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky"))
+def _regression(shares: np.ndarray, target: np.ndarray) -> Pipeline:
+    # Newton's method needs memory for the square of the number of weights.
+    solver = "newton-cholesky" if shares.shape[1] * (target.max() + 1) <= 1000 else "newton-cg"
+    return make_pipeline(StandardScaler(), LogisticRegression(solver=solver)).fit(shares, target)
 
 
 def _regress_without(shares: np.ndarray, target: np.ndarray, row: int) -> int:
-    model = _regression().fit(np.delete(shares, row, axis=0), np.delete(target, row))
+    model = _regression(np.delete(shares, row, axis=0), np.delete(target, row))
     return model.predict(shares[[row]])[0]
 
 
@@ -93,13 +94,11 @@ class FrequencyRegression(SequenceClassifier):
         """Fit scikit-learn's ``LogisticRegression``, with its default penalty."""
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
-        self.alphabet_, self.model_ = coded.alphabet, _regression().fit(_frequencies(coded), target)
+        self.alphabet_, self.model_ = coded.alphabet, _regression(_frequencies(coded), target)
         return self
 
-    def predict(self, sequences: Sequences) -> np.ndarray:
-        """The likeliest class of each player."""
-        shares = _frequencies(encode(as_series(sequences), self.alphabet_))
-        return self.classes_[self.model_.predict(shares)]
+    def _choose(self, sequences: pd.Series) -> np.ndarray:
+        return self.model_.predict(_frequencies(encode(sequences, self.alphabet_)))
 
     def _leave_one_out(
         self, sequences: pd.Series, target: np.ndarray
@@ -107,13 +106,6 @@ class FrequencyRegression(SequenceClassifier):
         shares = _frequencies(encode(sequences))
         predicted = parallel_map(partial(_regress_without, shares, target), range(len(target)))
         return np.array(predicted), _sole_users(shares)
-
-
-def _previous(coded: Coded) -> np.ndarray:
-    """The code before each code; -1 at the start of a sequence."""
-    previous = np.roll(coded.codes, 1)
-    previous[coded.bounds[:-1]] = -1
-    return previous
 
 
 class MarkovChain(SequenceClassifier):
@@ -131,39 +123,49 @@ class MarkovChain(SequenceClassifier):
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}.")
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
-        self.alphabet_, size = coded.alphabet, len(coded.alphabet)
-        # Two more rows: what follows an unseen action, and what starts a sequence.
-        self.counts_ = np.zeros((len(self.classes_), size + 2, size))
-        np.add.at(self.counts_, (target[coded.owners], _previous(coded), coded.codes), 1)
-        self.counts_ += self.pseudocount
+        self.alphabet_ = coded.alphabet
+        # Only the pairs that occur are kept. A last column of zeros stands for all the others.
+        pair, pairs = pd.factorize(self._pairs(coded))
+        self.pairs_, own = pd.Index(pairs), target[coded.owners]
+        self.counts_ = np.zeros((len(self.classes_), len(pairs) + 1))
+        np.add.at(self.counts_, (own, pair), 1)
+        # Two more columns: what follows an unseen action, and what starts a sequence.
+        self.totals_ = np.zeros((len(self.classes_), len(coded.alphabet) + 2))
+        np.add.at(self.totals_, (own, coded.previous), 1)
         return self
 
     def log_scores(self, sequences: Sequences) -> pd.DataFrame:
         """The natural log-probability of each player's sequence (row) in each class (column)."""
         sequences = as_series(sequences)
         coded = encode(sequences, self.alphabet_)
-        logs = np.log(self.counts_ / self.counts_.sum(axis=2, keepdims=True))
-        steps = np.pad(logs, [(0, 0), (0, 0), (0, 1)])[:, _previous(coded), coded.codes]
-        scores = np.add.reduceat(steps, coded.bounds[:-1], axis=1)
-        return pd.DataFrame(scores.T, sequences.index, self.classes_)
+        pair, before = self.pairs_.get_indexer(pd.Index(self._pairs(coded))), coded.previous
+        by_class = zip(self.counts_, self.totals_, strict=True)
+        scores = [self._add_up(coded, counts[pair], totals[before]) for counts, totals in by_class]
+        return pd.DataFrame(np.column_stack(scores), sequences.index, self.classes_)
 
-    def predict(self, sequences: Sequences) -> np.ndarray:
-        """The class with the highest score."""
-        return self.classes_[self.log_scores(sequences).to_numpy().argmax(axis=1)]
+    def _pairs(self, coded: Coded) -> np.ndarray:
+        return coded.previous * (len(self.alphabet_) + 1) + coded.codes
+
+    def _add_up(self, coded: Coded, counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """Each player's score, given how often each step's pair and its first half were seen."""
+        size = len(self.alphabet_)
+        logs = np.log((counts + self.pseudocount) / (totals + self.pseudocount * size))
+        return np.bincount(coded.owners, logs * (coded.codes < size))
 
     def _leave_one_out(
         self, sequences: pd.Series, target: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         model, coded = clone(self).fit(sequences, target), encode(sequences)
         scores = model.log_scores(sequences).to_numpy(copy=True)
-        player, before, after = coded.owners, _previous(coded), coded.codes
-        steps, own = pd.Series(after), target[player]
-        pair = model.counts_[own, before, after]
-        pair -= steps.groupby([player, before, after]).transform("size").to_numpy()
-        row = model.counts_.sum(axis=2)[own, before]
-        row -= steps.groupby([player, before]).transform("size").to_numpy()
-        scores[np.arange(len(target)), target] = np.bincount(player, np.log(pair / row))
-        return scores.argmax(axis=1), _sole_users(coded.counts())
+        player, before, after = coded.owners, coded.previous, coded.codes
+        steps, own = pd.Series(player), target[player]
+        counts = model.counts_[own, model.pairs_.get_indexer(model._pairs(coded))]
+        counts -= steps.groupby([player, before, after]).transform("size").to_numpy()
+        totals = model.totals_[own, before]
+        totals -= steps.groupby([player, before]).transform("size").to_numpy()
+        scores[np.arange(len(target)), target] = model._add_up(coded, counts, totals)
+        alone = steps.groupby(after).transform("nunique").to_numpy() == 1
+        return scores.argmax(axis=1), np.bincount(player, alone) > 0
 
 
 class Shuffled(SequenceClassifier):
@@ -184,17 +186,33 @@ class Shuffled(SequenceClassifier):
         return self.model_.predict(shuffle_actions(sequences, self.random_state + 1))
 
     def leave_one_out(self, sequences: Sequences, labels: Any) -> np.ndarray:
-        """The model's leave-one-out predictions, after shuffling every sequence once."""
+        """The model's leave-one-out predictions, after shuffling every sequence once.
+
+        Refitting would shuffle anew in each fold, so the two agree only as two shuffles do.
+        """
+        if not self._as_shipped():
+            return super().leave_one_out(sequences, labels)
         return self.model.leave_one_out(shuffle_actions(sequences, self.random_state), labels)
 
 
-def with_baselines(hmm: HMMClassifier) -> dict[str, Any]:
-    """`hmm` under both scores, the three baselines and the shuffle control, by name."""
+def with_baselines(hmm: Any, *, ngrams: bool = False) -> dict[str, Any]:
+    """`hmm` under both scores, the three baselines and the shuffle control, by name.
+
+    `ngrams` adds the strongest simple rival, whose leave-one-out has no short cut.
+    """
     return {
         "HMM, Viterbi": clone(hmm).set_params(scoring="viterbi"),
         "HMM, forward": clone(hmm).set_params(scoring="forward"),
+        **baselines(ngrams=ngrams),
+        "HMM, shuffled": Shuffled(clone(hmm)),
+    }
+
+
+def baselines(*, ngrams: bool = True) -> dict[str, Any]:
+    """The classifiers that have no hidden states, by name."""
+    return {
         "AMBR": AMBR(),
         "logistic regression": FrequencyRegression(),
         "Markov chain": MarkovChain(),
-        "HMM, shuffled": Shuffled(clone(hmm)),
+        **({"n-gram regression": NGramRegression()} if ngrams else {}),
     }

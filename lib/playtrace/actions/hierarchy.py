@@ -11,16 +11,14 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
+from playtrace.actions.auto import AutoHMMClassifier
+from playtrace.actions.base import UNDECIDED, RandomStartWarning, SequenceClassifier
+from playtrace.actions.baselines import baselines
 from playtrace.actions.hmm import HMMClassifier
-from playtrace.actions.sequences import (
-    Sequences,
-    UnseenActionWarning,
-    action_counts,
-    as_series,
-    per_player,
-)
+from playtrace.actions.sequences import Sequences, UnseenActionWarning, as_series, encode
+from playtrace.intervals import balanced_accuracy, interval
+from playtrace.labels import per_player
 from playtrace.parallel import parallel_map
-from playtrace.results import interval
 
 LEAVE_ONE_OUT = "leave-one-out"
 
@@ -33,12 +31,19 @@ def _predict(
         return {name: np.full(len(test), labels[0]) for name in classifiers}
     fitted, predictions = {}, {}
     for name, model in classifiers.items():
-        scoring = {"scoring": model.scoring} if isinstance(model, HMMClassifier) else {}
+        scoring = (
+            {"scoring": model.scoring} if type(model) in (HMMClassifier, AutoHMMClassifier) else {}
+        )
         key = joblib.hash(clone(model).set_params(**dict.fromkeys(scoring)))
         if key not in fitted:
             fitted[key] = clone(model).fit(train, labels)
-        predictions[name] = fitted[key].set_params(**scoring).predict(test)
+        predictions[name] = _numbers(fitted[key].set_params(**scoring).predict(test))
     return predictions
+
+
+def _numbers(predicted: Any) -> np.ndarray:
+    """Predicted nodes, with -1 for the undecided."""
+    return np.array([-1 if each == UNDECIDED else each for each in predicted], int)
 
 
 def _decide(
@@ -47,6 +52,7 @@ def _decide(
     """Choose among one node's children for the `test` players, learning from those in `train`."""
     _, _, train, test, child = job
     with warnings.catch_warnings(action="ignore", category=UnseenActionWarning):
+        warnings.simplefilter("ignore", RandomStartWarning)  # the caller gives each of these once
         if not (train & test).any() or len(set(child[train])) == 1:
             return _predict(classifiers, sequences[train], child[train], sequences[test])
         # Leave-one-out. Players from other branches were never in this node's training set.
@@ -56,7 +62,7 @@ def _decide(
             for name in classifiers:
                 chosen[name][~train] = others[name]
         for name, model in classifiers.items():
-            chosen[name][train] = model.leave_one_out(sequences[train], child[train])
+            chosen[name][train] = _numbers(model.leave_one_out(sequences[train], child[train]))
         return chosen
 
 
@@ -121,6 +127,7 @@ def cross_validate_hierarchy(
         (``parent``) and the true ``type``. ``predicted`` is the choice given the true parent, and
         ``correct`` judges it (missing where there was only one type to choose). ``chained`` is
         the choice given the predicted parent; ``chained_correct`` needs every level so far right.
+        A player with no action that the fold has seen is ``"undecided"``, which is not correct.
     """
     sequences, levels = as_series(sequences), pd.DataFrame(levels)
     if not classifiers or levels.empty:
@@ -128,7 +135,7 @@ def cross_validate_hierarchy(
     labels = levels.astype(object).where(levels.notna() & (levels != ""))
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pandas 2 downcasts
         labels = labels.ffill(axis=1)
-    table = pd.DataFrame({level: per_player(labels[level], sequences) for level in levels})
+    table = pd.DataFrame({level: per_player(labels[level], sequences.index) for level in levels})
     # A node is a path from the root. nodes[d] numbers the nodes at depth d, for each player.
     paths = [pd.Series("", table.index)]
     nodes = [np.zeros(len(table), int)]
@@ -137,7 +144,7 @@ def cross_validate_hierarchy(
         nodes.append(table.groupby([nodes[-1], table[level].astype(str)]).ngroup().to_numpy())
     if nodes[-1].max() == 0:
         raise ValueError(f"Every player is labelled {paths[-1][0]!r}: need at least two classes.")
-    groups = None if groups is None else per_player(groups, sequences, "group")
+    groups = None if groups is None else per_player(groups, sequences.index, "group")
     fold = _assign_folds(paths[-1], folds, groups, seed)
 
     everyone = np.ones(len(fold), bool)
@@ -153,6 +160,9 @@ def cross_validate_hierarchy(
     if lost := [paths[d][nodes[d] == n].iloc[0] for d, n, train, *_ in jobs if not train.any()]:
         raise ValueError(f"One fold holds every player of type {lost[0]!r}: try other folds.")
     _warn_of_unseen_actions(sequences, fold)
+    for model in classifiers.values():
+        if isinstance(model, SequenceClassifier):
+            model._warn_of_settings()
     n_jobs = 1 if folds == LEAVE_ONE_OUT else None  # there, each job spreads its own folds
     decide = partial(_decide, classifiers, sequences)
     decisions = parallel_map(decide, jobs, description="Cross-validating", n_jobs=n_jobs)
@@ -162,12 +172,14 @@ def cross_validate_hierarchy(
         chained = nodes[0]
         for depth, level in enumerate(table):
             parent, truth = nodes[depth], nodes[depth + 1]
-            routed, predicted, chained = chained, truth.copy(), truth.copy()
+            routed, predicted, chained = chained, truth.copy(), np.full_like(truth, -1)
             for (at, node, _, test, _), decision in zip(jobs, decisions, strict=True):
                 if at == depth:
                     predicted[test & (parent == node)] = decision[name][parent[test] == node]
                     chained[test & (routed == node)] = decision[name][routed[test] == node]
             label_of = table[level].groupby(truth).first().to_numpy()
+            if min(predicted.min(), chained.min()) < 0:
+                label_of = np.append(label_of.astype(object), UNDECIDED)
             choice = pd.Series(truth).groupby(parent).transform("nunique") > 1
             columns = {
                 **{"method": name, "level": level, "player": sequences.index, "fold": fold},
@@ -180,9 +192,11 @@ def cross_validate_hierarchy(
 
 
 def _warn_of_unseen_actions(sequences: pd.Series, fold: np.ndarray) -> None:
-    counts = action_counts(sequences).groupby(fold).sum()
-    if len(rare := counts.sum()[(counts > 0).sum() == 1]):
-        message = f"Actions that occur in one fold only, like {rare.index[0]!r}, and so were never"
+    coded = encode(sequences)
+    uses = pd.Series(fold[coded.owners]).groupby(coded.codes).agg(["min", "max", "size"])
+    if len(rare := uses["size"][uses["min"] == uses["max"]]):
+        name = coded.alphabet.tolist()[rare.index[0]]
+        message = f"Actions that occur in one fold only, like {name!r}, and so were never"
         warnings.warn(f"{message} learned: {rare.sum():,}.", UnseenActionWarning, stacklevel=3)
 
 
@@ -214,3 +228,56 @@ def recognition_rates(predictions: pd.DataFrame) -> pd.DataFrame:
     columns = ["method", "level", "parent", "type", "players", "recognised"]
     columns += ["rate", "low", "high", "chained_rate"]
     return pd.DataFrame(rows, columns=columns).astype({"recognised": "Int64"})
+
+
+def compare_classifiers(
+    sequences: Sequences,
+    labels: Any,
+    model: Any = None,
+    *,
+    folds: int | str = 5,
+    groups: Any = None,
+    seed: int = 0,
+    return_predictions: bool = False,
+) -> Any:
+    """Cross-validate a classifier of actions against the baselines, on the same folds.
+
+    Parameters
+    ----------
+    sequences, labels
+        A sequence of actions and a label per player; or a column of labels per level.
+    model
+        By default ``AutoHMMClassifier(random_state=seed)``. Give several as a dictionary by name.
+    folds, groups, seed
+        As for `cross_validate_hierarchy`.
+    return_predictions
+        Also return that function's table, with a row per method, level and player.
+
+    Returns
+    -------
+    pandas.DataFrame
+        By ``method`` and ``level``, the balanced ``accuracy``: the mean of the types' recognition
+        rates. Its 95% interval (``low``, ``high``) resamples the groups, or else the players.
+    """
+    sequences = as_series(sequences)
+    model = AutoHMMClassifier(random_state=seed) if model is None else model
+    if not isinstance(model, Mapping):
+        names = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
+        model = {names.get(type(model), type(model).__name__): model}
+    if not isinstance(labels, pd.DataFrame):
+        labels = pd.DataFrame({"label": per_player(labels, sequences.index)}, sequences.index)
+    elif "player" in labels and labels.shape[1] > 1:
+        labels = labels.set_index("player")
+    methods = {**model, **{name: each for name, each in baselines().items() if name not in model}}
+    held = cross_validate_hierarchy(
+        methods, sequences, labels, folds=folds, groups=groups, seed=seed
+    )
+    rows = np.arange(len(sequences))
+    units = rows if groups is None else pd.factorize(per_player(groups, sequences.index))[0]
+    # The same subtype under two parents is two types.
+    judged = held.assign(
+        player=np.resize(rows, len(held)),
+        type=held.groupby(["parent", "type"], sort=False).ngroup(),
+    )
+    table = balanced_accuracy(judged, pd.Series(units), seed=seed)
+    return (table, held) if return_predictions else table

@@ -1,67 +1,28 @@
 """One hidden Markov model per type of player (Matsumoto and Thawonmas, section 3)."""
 
-from numbers import Integral
-from typing import Any, NamedTuple, Self
+import warnings
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from hmmlearn.hmm import CategoricalHMM
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from playtrace.actions import recursions
-from playtrace.actions.base import SequenceClassifier, labelled
-from playtrace.actions.lanes import LANES
-from playtrace.actions.sequences import ACTIONS, Coded, Sequences, as_series, encode
+from playtrace.actions.base import RandomStartWarning, check_whole, labelled
+from playtrace.actions.fitted import HMMPerClass
+from playtrace.actions.leave_one_out import leave_one_out_scores
+from playtrace.actions.parameters import MAX_STATES, Parameters, check_scoring
+from playtrace.actions.sequences import ACTIONS, Coded, Sequences, encode
+from playtrace.actions.table_1 import ZEREAL_EMISSIONS
 
-#: The paper's Table 1: how likely each state (row) is to emit each action (column) at the start.
-ZEREAL_EMISSIONS = pd.DataFrame.from_dict(
-    {
-        "fight":          [0.00, 0.75, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.25],
-        "talk":           [0.00, 0.00, 1.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00],
-        "hunt":           [0.70, 0.00, 0.00, 0.10, 0.10, 0.10, 0.00, 0.00, 0.00],
-        "transit":        [0.75, 0.00, 0.00, 0.00, 0.00, 0.25, 0.00, 0.00, 0.00],
-        "go for powerup": [0.00, 0.00, 0.00, 0.50, 0.50, 0.00, 0.00, 0.00, 0.00],
-        "flee":           [0.75, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.25],
-        "bored":          [1.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.00],
-        "transported":    [0.00, 0.00, 0.00, 0.00, 0.00, 0.00, 0.50, 0.50, 0.00],
-    },
-    orient="index",
-    columns=list(ACTIONS),
-).rename_axis(index="state", columns="action")  # fmt: skip
-
-SCORINGS = ("viterbi", "forward")
-MAX_STATES = 256
+__all__ = ["ZEREAL_EMISSIONS", "HMMClassifier"]
 
 
-class Parameters(NamedTuple):
-    """The paper's Π, A and B."""
-
-    start: np.ndarray
-    transitions: np.ndarray
-    emissions: np.ndarray
-
-    @classmethod
-    def untrained(cls, emissions: Any) -> Self:
-        """The paper's starting point: these emissions, and every start and transition alike."""
-        n = len(emissions)
-        return cls(np.full(n, 1 / n), np.full((n, n), 1 / n), np.array(emissions, float))
-
-    def log_scores(self, coded: Coded, scoring: str) -> np.ndarray:
-        """Each sequence's log-probability. Every state emits an unseen action alike."""
-        emit = np.ones((self.emissions.shape[1] + 1, len(self.start)))
-        emit[:-1] = self.emissions.T
-        start, trans = np.array(self.start), np.array(self.transitions, order="C")
-        viterbi = scoring == "viterbi"
-        return recursions.log_scores(coded.codes, coded.bounds, start, trans, emit, viterbi)
-
-
-def _rows_to_one(counts: np.ndarray) -> np.ndarray:
-    return counts / counts.sum(axis=-1, keepdims=True)
-
-
-class HMMClassifier(SequenceClassifier):
+class HMMClassifier(HMMPerClass):
     """Fit a hidden Markov model to each class; a player gets the class that scores them highest.
+
+    This is the paper's method, which needs a table of `emissions` to start from. Without one, use
+    `AutoHMMClassifier`, which finds its own: the results of random starts swing with the seed.
 
     Parameters
     ----------
@@ -95,7 +56,8 @@ class HMMClassifier(SequenceClassifier):
     history_ : dict
         Per class, the log-likelihood per action at the start of each iteration.
     n_iter_, converged_ : pandas.Series
-        Per class, the iterations run, and whether it was `tol` that ended them.
+        Per class, the iterations run, and whether it was `tol` that ended them. That cannot tell
+        an optimum from a plateau, and Table 1 starts on one.
 
     Examples
     --------
@@ -136,7 +98,7 @@ class HMMClassifier(SequenceClassifier):
             rng, n = check_random_state(self.random_state), self.n_states
             shapes = (n, (n, n), (n, len(coded.alphabet)))
             starts = [
-                Parameters(*(_rows_to_one(rng.exponential(size=shape)) for shape in shapes))
+                Parameters(*(rng.exponential(size=shape) for shape in shapes)).normalised()
                 for _ in range(self.restarts)
             ]
             self.states_ = pd.Index([f"state {i + 1}" for i in range(n)], name="state")
@@ -149,9 +111,7 @@ class HMMClassifier(SequenceClassifier):
             if len(runs) > 1:
                 runs.sort(key=lambda run: -run[0].log_scores(own, "forward").sum())
             best, self.history_[name] = runs[0]
-            model = CategoricalHMM(len(self.states_), n_features=len(self.alphabet_))
-            model.startprob_, model.transmat_, model.emissionprob_ = best
-            self.models_[name] = model
+            self.models_[name] = best.for_hmmlearn()
         self.n_iter_ = pd.Series({name: len(h) for name, h in self.history_.items()})
         self.converged_ = pd.Series({name: self._done(h) for name, h in self.history_.items()})
         return self
@@ -159,43 +119,28 @@ class HMMClassifier(SequenceClassifier):
     def log_scores(self, sequences: Sequences) -> pd.DataFrame:
         """The natural log-probability of each player's sequence (row) in each class (column)."""
         self._check_settings()
-        sequences = as_series(sequences)
-        coded = self._encode(sequences)
-        scores = {
-            name: Parameters(m.startprob_, m.transmat_, m.emissionprob_).log_scores(
-                coded, self.scoring
-            )
-            for name, m in self.models_.items()
-        }
-        return pd.DataFrame(scores, sequences.index)
+        scores = super().log_scores(sequences)
+        self._warn_of_settings()
+        return scores
 
-    def predict(self, sequences: Sequences) -> np.ndarray:
-        """The class with the highest score; the first in sorted order if scores are equal."""
-        best = self.log_scores(sequences).to_numpy().argmax(axis=1)
-        return self.classes_[best]
-
-    def decode(self, sequence: Any, label: Any) -> list[str]:
-        """The likeliest state behind each action of one sequence, in the model of class `label`."""
-        coded = encode(as_series([sequence]), self.alphabet_, declared=True)
-        return self.states_[self.models_[label].predict(coded.codes[:, None])].tolist()
-
-    def matrices(self, label: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The transitions and the emissions learned for class `label`, with names on both axes."""
-        model = self.models_[label]
-        return (
-            pd.DataFrame(model.transmat_, self.states_, self.states_.rename("next state")),
-            pd.DataFrame(model.emissionprob_, self.states_, self.alphabet_),
-        )
+    def _warn_of_settings(self) -> None:
+        if self.emissions is None and self.scoring == "viterbi":
+            message = "Viterbi scores from random starts swing with random_state. Use "
+            message += 'pt.AutoHMMClassifier(), or at least scoring="forward".'
+            warnings.warn(message, RandomStartWarning, stacklevel=3)
 
     def _check_settings(self) -> None:
+        if np.isscalar(self.emissions):
+            raise ValueError(
+                "The first argument is a table of emissions. For a number of states, write "
+                f"HMMClassifier(n_states={self.emissions!r})."
+            )
         for name, least in (("n_states", 1), ("restarts", 1), ("max_iter", 0)):
-            if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
-                raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}.")
+            check_whole(name, getattr(self, name), least)
         for name, lowest in (("tol", 0.0), ("pseudocount", 1e-9)):
             if not lowest <= (value := getattr(self, name)) < np.inf:
                 raise ValueError(f"{name} must be a finite number from {lowest} up, not {value!r}.")
-        if self.scoring not in SCORINGS:
-            raise ValueError(f"scoring must be one of {SCORINGS}, not {self.scoring!r}.")
+        check_scoring(self.scoring)
         if (self.n_states if self.emissions is None else len(self.emissions)) > MAX_STATES:
             raise ValueError(f"A model can have at most {MAX_STATES} states.")
 
@@ -228,28 +173,18 @@ class HMMClassifier(SequenceClassifier):
         return bool(self.tol > 0 and len(history) > 1 and history[-1] - history[-2] < self.tol)
 
     def _baum_welch(self, now: Parameters, coded: Coded) -> tuple[Parameters, list[float]]:
-        allowed, bounds, n = now.emissions > 0, coded.bounds, len(now.start)
-        size = n + -n % LANES
-        start, trans = np.zeros(size), np.zeros((size, size))
-        emit = np.zeros((allowed.shape[1], size))
+        smoothing = self.pseudocount, self.pseudocount, self.pseudocount * (now.emissions > 0)
         history: list[float] = []
         while len(history) < self.max_iter and not self._done(history):
-            start[:n], trans[:n, :n], emit[:, :n] = now.start, now.transitions, now.emissions.T
-            log_likelihood, starts, steps, emitted = recursions.expected_counts(
-                coded.codes, bounds, start, trans, emit
-            )
-            history.append(log_likelihood / len(coded.codes))
-            now = Parameters(
-                _rows_to_one(starts[:n] + self.pseudocount),
-                _rows_to_one(steps[:n, :n] + self.pseudocount),
-                _rows_to_one(emitted.T[:n] + self.pseudocount * allowed),
-            )
+            scores, counts = now.expect(coded)
+            history.append(float(scores.sum()) / len(coded.codes))
+            now = counts.plus(*smoothing).normalised()
         return now, history
 
     def _leave_one_out(
         self, sequences: pd.Series, target: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        from playtrace.actions.leave_one_out import leave_one_out_scores  # it imports this module
-
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        if self.emissions is None:
+            return None
         scores = leave_one_out_scores(self, sequences, target).to_numpy()
         return scores.argmax(axis=1), np.zeros(len(target), bool)

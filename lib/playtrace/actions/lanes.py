@@ -1,4 +1,4 @@
-"""A number type for compiled code that holds `LANES` floats and works on them all at once.
+"""For speed only: a number type for compiled code that works on `LANES` floats at once.
 
 Numba vectorises long loops well and loops of eight poorly, so this says it outright. The type is
 LLVM's portable vector, which becomes whatever SIMD instructions the processor has. After an edit
@@ -9,13 +9,15 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
+from playtrace import compiling
+
 LANES = 8
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
+compiled = compiling.compiled(nogil=True, error_model="numpy")
 
 intrinsic: Any = extending.intrinsic
 
@@ -32,26 +34,26 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    row = context.cast(builder, args[1], signature.args[1], types.intp)
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+    at = context.cast(builder, args[1], signature.args[1], types.intp)
+    if signature.args[0].ndim == 1:
+        return builder.bitcast(builder.gep(data, [at]), _VECTOR.as_pointer())
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [at])
 
 
 @intrinsic
-def load(_: Any, array: Any, row: Any) -> Any:
-    """``array.reshape(-1, LANES)[row]``, of a contiguous array of floats."""
-    return _lanes(array, row), lambda c, builder, s, a: builder.load(
-        _row(c, builder, s, a), align=8
-    )
+def load(_: Any, array: Any, at: Any) -> Any:
+    """The `LANES` floats from ``array[at]`` on. `array` is flat, or has `LANES` columns."""
+    return _lanes(array, at), lambda c, builder, s, a: builder.load(_row(c, builder, s, a), align=8)
 
 
 @intrinsic
-def store(_: Any, array: Any, row: Any, value: Any) -> Any:
-    """``array.reshape(-1, LANES)[row] = value``."""
+def store(_: Any, array: Any, at: Any, value: Any) -> Any:
+    """Write `value` where `load` would read."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _row(context, builder, signature, args), align=8)
 
-    return types.none(array, row, _lanes), generate
+    return types.none(array, at, _lanes), generate
 
 
 @intrinsic
@@ -75,6 +77,19 @@ def lowest(_: Any, value: Any) -> Any:
         kind, name = ir.FunctionType(ir.DoubleType(), [_VECTOR]), f"fmin.v{LANES}f64"
         reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
         return builder.call(reduce, args, fastmath=["nnan"])
+
+    return types.float64(_lanes), generate
+
+
+@intrinsic
+def summed(_: Any, value: Any) -> Any:
+    """The sum of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        double = ir.DoubleType()
+        kind, name = ir.FunctionType(double, [double, _VECTOR]), f"fadd.v{LANES}f64"
+        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
+        return builder.call(reduce, [double(0), *args], fastmath=["reassoc"])
 
     return types.float64(_lanes), generate
 

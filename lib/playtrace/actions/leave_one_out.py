@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from playtrace.actions.base import labelled, refit_without
-from playtrace.actions.hmm import SCORINGS, HMMClassifier, Parameters
+from playtrace.actions.parameters import SCORINGS, Parameters
 from playtrace.actions.product_graph import Graph, build_graph, train_folds
 from playtrace.actions.recursions import own_scores
 from playtrace.actions.sequences import Coded, Sequences
@@ -18,18 +18,20 @@ from playtrace.parallel import parallel_map
 FOLDS_PER_JOB = 128
 
 
-def leave_one_out_scores(model: HMMClassifier, sequences: Sequences, labels: Any) -> pd.DataFrame:
+def leave_one_out_scores(model: Any, sequences: Sequences, labels: Any) -> pd.DataFrame:
     """Each player's scores from `model` fitted afresh to all the other players.
 
     Row ``i`` equals ``clone(model).fit(<all but i>).log_scores(<i>)``, with the same smoothing and
     with the stopping rule applied to each fold. It is quickest when the starting emissions have
-    many zeros, like Table 1. A model without starting emissions is refitted for every player.
+    many zeros, like Table 1. A model without starting emissions, or of a subclass that
+    replaces a method, is refitted for every player.
     Folds run through joblib, on every core unless ``joblib.parallel_config`` says otherwise.
 
     Parameters
     ----------
     model
-        The settings to use. It is not changed, and whatever it has learned is ignored.
+        An `HMMClassifier`, or another classifier with ``log_scores``. It is not changed, and
+        whatever it has learned is ignored.
     sequences, labels
         A sequence of actions and a class per player. Every class needs at least two players.
 
@@ -40,18 +42,27 @@ def leave_one_out_scores(model: HMMClassifier, sequences: Sequences, labels: Any
 
     Examples
     --------
-    >>> from playtrace import ZEREAL_EMISSIONS
+    >>> from playtrace import ZEREAL_EMISSIONS, HMMClassifier
     >>> plays = [["attack"] * 2, ["attack"] * 3, ["chat"] * 2, ["chat"] * 3]
     >>> scores = leave_one_out_scores(HMMClassifier(ZEREAL_EMISSIONS), plays, list("KKMM"))
     >>> scores.idxmax(axis=1).tolist()
     ['K', 'K', 'M', 'M']
     """
-    scores = scores_by_iteration(model, sequences, labels, [model.max_iter])
-    return scores.loc[model.scoring].loc[model.max_iter]
+    if getattr(model, "emissions", None) is not None and model._as_shipped():
+        scores = scores_by_iteration(model, sequences, labels, [model.max_iter])
+        return scores.loc[model.scoring].loc[model.max_iter]
+    sequences, classes, target = labelled(sequences, labels, smallest_class=2)
+    model._warn_of_settings()
+    return pd.DataFrame(_refitted(model, sequences, classes[target]), sequences.index, classes)
+
+
+def _refitted(model: Any, sequences: pd.Series, labels: np.ndarray) -> list[np.ndarray]:
+    refit = partial(refit_without, model, sequences, labels, "log_scores")
+    return parallel_map(refit, range(len(labels)), description="Refitting")
 
 
 def scores_by_iteration(
-    model: HMMClassifier, sequences: Sequences, labels: Any, iterations: Iterable[int]
+    model: Any, sequences: Sequences, labels: Any, iterations: Iterable[int]
 ) -> pd.DataFrame:
     """`leave_one_out_scores` under both scorings, with each of `iterations` as ``max_iter``.
 
@@ -66,11 +77,10 @@ def scores_by_iteration(
     coded, table = model._prepare(sequences)
     caps = np.array([each.max_iter for each in models])
     scores = np.empty((len(SCORINGS), len(caps), len(target), len(classes)))
-    if table is None:
+    if table is None or not model._as_shipped():
         for i, k in np.ndindex(scores.shape[:2]):
             each = models[k].set_params(scoring=SCORINGS[i])
-            refit = partial(refit_without, each, sequences, target, "log_scores")
-            scores[i, k] = parallel_map(refit, range(len(target)), description="Refitting")
+            scores[i, k] = _refitted(each, sequences, classes[target])
     else:
         for position in range(len(classes)):
             inside = target == position
@@ -82,7 +92,7 @@ def scores_by_iteration(
 
 
 def _score_class(
-    models: list[HMMClassifier], start: Parameters, coded: Coded, inside: np.ndarray
+    models: list[Any], start: Parameters, coded: Coded, inside: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """One class's scores (scorings x models x players) of its own players, and of the others."""
     own, others = coded.select(inside), coded.select(~inside)
@@ -103,18 +113,19 @@ def _score_class(
 
 
 def _score_folds(
-    models: list[HMMClassifier],
+    models: list[Any],
     start: Parameters,
     own: Coded,
     graph: Graph | None,
     players: np.ndarray,
 ) -> np.ndarray:
     trained = _train(models, start, own, graph, players)
-    return own_scores(own.codes, own.bounds[players[0] :], trained, len(start.start))
+    first_runs = np.searchsorted(own.run_owners, np.append(players, players[-1] + 1))
+    return own_scores(own.codes, own.runs, first_runs, trained, len(start.start))
 
 
 def _train(
-    models: list[HMMClassifier],
+    models: list[Any],
     start: Parameters,
     own: Coded,
     graph: Graph | None,

@@ -1,4 +1,4 @@
-"""Baum-Welch for many leave-one-out folds at once, on a graph of shared matrix products.
+"""For speed only: Baum-Welch for many leave-one-out folds at once, on shared matrix products.
 
 The probability of a sequence is a product of matrices, one per step from an action to the next,
 with a row for each state that can emit the first and a column for each that can emit the second.
@@ -45,8 +45,8 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
     """
     n, m = can_emit.shape
     one, states = n + n * n + n * m, [np.flatnonzero(column) for column in can_emit.T]
-    # Action m stands for the edge of a sequence. It has one state, so pieces end there.
-    codes = np.insert(coded.codes, coded.bounds, m).astype(np.int64)
+    # Action m stands for the edge of a sequence, or a break. It has one state, so pieces end there.
+    codes = np.insert(coded.codes, coded.runs, m).astype(np.int64)
     width = np.append(can_emit.sum(axis=0), 1)
     pair = codes[:-1] * (m + 1) + codes[1:]
     first_slot, steps = np.zeros((m + 1) ** 2, np.int64), list[tuple[int, int]]()
@@ -65,7 +65,8 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
         return None
     counts = np.bincount(held)
     pieces, bounds = np.flatnonzero(counts), np.append(0, np.flatnonzero(ends == m) + 1)
-    bounds = np.append(bounds, len(held))
+    first_runs = np.searchsorted(coded.run_owners, np.arange(len(coded.lengths) + 2))
+    bounds = bounds[first_runs]
     return Graph(np.array(steps), products, size, pieces, counts[pieces] * 1.0, held, bounds)
 
 

@@ -1,72 +1,76 @@
-"""The textbook recursions of a hidden Markov model (Rabiner 1989), compiled.
+"""For speed only: the textbook recursions of a hidden Markov model (Rabiner 1989), compiled.
 
 Sequence ``s`` is ``codes[bounds[s]:bounds[s + 1]]``. `emit` has a row per action and a column per
 state, the transpose of Table 1.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
 
-from playtrace.actions.lanes import LANES, compiled, load, spread, store
+from playtrace.actions.lanes import LANES, compiled, load, spread, store, summed
 
 # A running product of probabilities is moved into its logarithm once it falls below this.
 _SMALL = 1e-100
 
 
 @compiled
-def expected_counts(
-    codes: np.ndarray, bounds: np.ndarray, start: np.ndarray, trans: np.ndarray, emit: np.ndarray
-) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
-    """Baum-Welch's E step: the log-likelihood, and expected starts, transitions and emissions.
+def forward_backward(
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    start: np.ndarray,
+    trans: np.ndarray,
+    emit: np.ndarray,
+    low: np.ndarray,
+    width: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each sequence's log-likelihood, and the expected starts, transitions and emissions.
 
-    States lie along the lanes, so their number must be padded to a multiple of `LANES`.
+    A sequence counts as often as its weight; at 0 it is only scored. An action ``a`` can come only
+    from the ``width[a]`` states from ``low[a]`` on, and no others are visited. States lie along
+    the lanes, so the arrays are flat, and padded with `LANES` states that nothing reaches.
     """
-    n, blocks, longest = len(start), len(start) // LANES, np.diff(bounds).max()
-    alpha, scale, into = np.empty((longest, n)), np.empty(longest), trans.T.copy()
-    beta, ahead = np.empty(n), np.empty(n)
-    starts, steps, emitted = np.zeros(n), np.zeros((n, n)), np.zeros(emit.shape)
-    log_likelihood = 0.0
-    for s in range(len(bounds) - 1):
-        first, length, total = bounds[s], bounds[s + 1] - bounds[s], 1.0
+    n, longest, room = len(start), np.append(np.diff(bounds), 0).max(), width.max() + LANES
+    alpha, scale = np.empty(longest * room), np.empty(longest)
+    into, beta, ahead = trans.reshape(n, n).T.copy().ravel(), np.empty(room), np.empty(room)
+    starts, steps, emitted = np.zeros(n), np.zeros(n * n), np.zeros(len(emit))
+    scores = np.zeros(len(bounds) - 1)
+    for s in range(len(scores)):
+        first, length, total, before = bounds[s], bounds[s + 1] - bounds[s], 1.0, 0
         for t in range(length):
-            scale[t] = 1.0
+            now, scale[t], mass = codes[first + t], 1.0, spread(0.0)
             if total < _SMALL:
-                scale[t], log_likelihood = 1 / total, log_likelihood + np.log(total)
-            for b in range(blocks):
-                reach = _weigh(alpha, (t - 1) * n, trans, b) if t else load(start, b)
-                chance = load(emit, codes[first + t] * blocks + b) * spread(scale[t])
-                store(alpha, t * blocks + b, reach * chance)
-            total = 0.0
-            for j in range(n):
-                total += alpha[t, j]
-        log_likelihood += np.log(total)
-        beta[:] = 1 / total
-        for t in range(length - 1, -1, -1):
-            for b in range(blocks):
-                row, after = codes[first + t] * blocks + b, load(beta, b)
-                store(emitted, row, load(emitted, row) + load(alpha, t * blocks + b) * after)
-                store(ahead, b, load(emit, row) * spread(scale[t]) * after)
-            for b in range(blocks if t else 0):
-                store(beta, b, _weigh(ahead, 0, into, b))
-                for i in range(n):
-                    step = spread(alpha[t - 1, i]) * load(ahead, b)
-                    store(steps, i * blocks + b, load(steps, i * blocks + b) + step)
-        for j in range(n):
-            starts[j] += alpha[0, j] * beta[j]
-    return log_likelihood, starts, steps * trans, emitted
-
-
-@njit(inline="always")
-def _weigh(weights: np.ndarray, first: int, matrix: np.ndarray, block: int) -> Any:
-    """One block of columns of ``weights.flat[first:] @ matrix``."""
-    total, blocks = spread(0.0), len(matrix) // LANES
-    for b in range(blocks):
-        for k in range(LANES):
-            i = b * LANES + k
-            total += spread(weights.flat[np.uint64(first + i)]) * load(matrix, i * blocks + block)
-    return total
+                scale[t], scores[s] = 1 / total, scores[s] + np.log(total)
+            for j in range(0, width[now], LANES):
+                reach = spread(0.0) if t else load(start, low[now] + j)
+                for i in range(width[before] if t else 0):
+                    step = load(trans, (low[before] + i) * n + low[now] + j)
+                    reach += spread(alpha[np.uint64((t - 1) * room + i)]) * step
+                reach = reach * (load(emit, now * n + low[now] + j) * spread(scale[t]))
+                store(alpha, t * room + j, reach)
+                mass += reach
+            total, before = summed(mass), now
+        scores[s] += np.log(total)
+        beta[:] = weights[s] / total
+        for t in range(length - 1 if weights[s] else -1, -1, -1):
+            now, before = codes[first + t], codes[first + max(t - 1, 0)]
+            for j in range(0, width[now], LANES):
+                at, here = now * n + low[now] + j, load(alpha, t * room + j) * load(beta, j)
+                store(emitted, at, load(emitted, at) + here)
+                onward = load(emit, at) * spread(scale[t]) * load(beta, j)
+                store(ahead, j, onward)
+                for i in range(width[before] if t else 0):
+                    at = (low[before] + i) * n + low[now] + j
+                    earlier = spread(alpha[np.uint64((t - 1) * room + i)])
+                    store(steps, at, load(steps, at) + earlier * onward)
+                if not t:
+                    store(starts, low[now] + j, load(starts, low[now] + j) + here)
+            for i in range(0, width[before], LANES):
+                reach = spread(0.0)
+                for j in range(width[now]):
+                    step = load(into, (low[now] + j) * n + low[before] + i)
+                    reach += spread(ahead[np.uint64(j)]) * step
+                store(beta, i, reach)
+    return scores, starts, steps * trans, emitted
 
 
 @compiled
@@ -108,15 +112,19 @@ def log_scores(
 
 
 @compiled
-def own_scores(codes: np.ndarray, bounds: np.ndarray, flat: np.ndarray, n: int) -> np.ndarray:
-    """Viterbi and forward scores (last axis) of each sequence ``s`` under each model ``flat[s]``.
+def own_scores(
+    codes: np.ndarray, bounds: np.ndarray, firsts: np.ndarray, flat: np.ndarray, n: int
+) -> np.ndarray:
+    """Viterbi and forward scores (last axis) of each player ``s`` under each model ``flat[s]``.
 
-    A model is its starts, transitions and emissions for `n` states, end to end.
+    Their sequences are numbers ``firsts[s]`` to ``firsts[s + 1] - 1``. A model is its starts,
+    transitions and emissions for `n` states, end to end.
     """
     scores = np.empty((flat.shape[0], flat.shape[1], 2))
     for s, k in np.ndindex(flat.shape[:2]):
         start, trans = flat[s, k, :n].copy(), flat[s, k, n : n + n * n].copy().reshape(n, n)
         emit = flat[s, k, n + n * n :].copy().reshape(n, -1).T.copy()
+        own = bounds[firsts[s] : firsts[s + 1] + 1]
         for i in range(2):
-            scores[s, k, i] = log_scores(codes, bounds[s : s + 2], start, trans, emit, i == 0)[0]
+            scores[s, k, i] = log_scores(codes, own, start, trans, emit, i == 0).sum()
     return scores

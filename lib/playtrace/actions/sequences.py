@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,12 +23,37 @@ LETTERS = {
     "removed": "r",
 }
 ACTIONS = tuple(LETTERS)
+#: The most cells in a table of players by actions: 400 MB.
+MAX_CELLS = 50_000_000
 
 Sequences: TypeAlias = pd.Series | Iterable[Sequence[Hashable]]
 
 
 class UnseenActionWarning(UserWarning):
     """Actions that no training player used were given no weight."""
+
+
+class Sessions(tuple):
+    """A tuple of actions with breaks in it: `segments` numbers each action's session.
+
+    Slices keep their breaks. No model learns or scores a transition across one.
+
+    >>> Sessions(["loot", "logout", "login"], [0, 0, 1])[1:].segments.tolist()
+    [0, 1]
+    """
+
+    segments: np.ndarray
+
+    def __new__(cls, actions: Iterable[Hashable], segments: Any = None) -> Self:
+        self = super().__new__(cls, actions)
+        self.segments = np.zeros(len(self), int) if segments is None else np.asarray(segments)
+        if self.segments.shape != (len(self),):
+            raise ValueError(f"Need a segment for each of the {len(self)} actions.")
+        return self
+
+    def __getitem__(self, key: Any) -> Any:
+        found = super().__getitem__(key)
+        return Sessions(found, self.segments[key]) if isinstance(key, slice) else found
 
 
 def action_sequences(actions: pd.DataFrame) -> pd.Series:
@@ -37,12 +63,13 @@ def action_sequences(actions: pd.DataFrame) -> pd.Series:
     ----------
     actions
         A table with the columns ``player``, ``time`` (numbers or dates) and ``action``. Its rows
-        may be in any order; rows with equal times keep theirs.
+        may be in any order; rows with equal times keep theirs. An optional ``segment`` numbers
+        each player's sessions, which then follow each other in that order.
 
     Returns
     -------
     pandas.Series
-        A tuple of action names per player, sorted by player.
+        A tuple of action names per player, sorted by player; a `Sessions` if it has breaks.
 
     Examples
     --------
@@ -50,7 +77,8 @@ def action_sequences(actions: pd.DataFrame) -> pd.Series:
     >>> action_sequences(log)["ann"]
     ('walk', 'chat')
     """
-    for column in ("player", "time", "action"):
+    order = ["segment", "time"] if "segment" in actions else ["time"]
+    for column in ("player", *order, "action"):
         if column not in actions:
             raise ValueError(f"The actions table has no column {column!r}: use read_actions.")
         if (blank := actions[column].isna()).any():
@@ -59,13 +87,17 @@ def action_sequences(actions: pd.DataFrame) -> pd.Series:
         raise ValueError("The actions table has no rows.")
     if actions["time"].dtype.kind not in "iufmM":
         raise ValueError("The column 'time' must hold numbers or dates: text puts 10 before 2.")
-    actions = actions.sort_values("time", kind="stable")
+    actions = actions[["player", *order, "action"]].reset_index(drop=True)
+    actions = actions.sort_values(order, kind="stable")
     player, players = pd.factorize(actions["player"], sort=True)
     code, names = pd.factorize(actions["action"])
-    ordered = np.asarray(names, dtype=object)[code[np.argsort(player, kind="stable")]]
-    parts = np.split(ordered, np.cumsum(np.bincount(player))[:-1])
-    index = pd.Index(np.asarray(players), name="player")
-    return pd.Series([tuple(part) for part in parts], index=index, name="actions")
+    rows, cuts = np.argsort(player, kind="stable"), np.cumsum(np.bincount(player))[:-1]
+    parts = [tuple(part) for part in np.split(np.asarray(names, dtype=object)[code[rows]], cuts)]
+    if "segment" in actions:
+        for i, own in enumerate(np.split(pd.factorize(actions["segment"])[0][rows], cuts)):
+            if own[0] != own[-1]:
+                parts[i] = Sessions(parts[i], np.unique(own, return_inverse=True)[1])
+    return pd.Series(parts, pd.Index(np.asarray(players), name="player"), name="actions")
 
 
 def spell(sequence: Iterable[str]) -> str:
@@ -99,25 +131,6 @@ def as_series(sequences: Sequences) -> pd.Series:
     return sequences
 
 
-def per_player(values: Any, sequences: pd.Series, what: str = "label") -> np.ndarray:
-    """One value per sequence: matched by player if both name their players, else by position."""
-    if isinstance(values, dict):
-        values = pd.Series(values).reindex(sequences.index)
-    if isinstance(values, pd.Series) and not values.index.equals(sequences.index):
-        named = "iu" if values.index.name is None or sequences.index.name is None else ""
-        if values.index.dtype.kind not in named and sequences.index.dtype.kind not in named:
-            if not values.index.is_unique:
-                twice = values.index[values.index.duplicated()][0]
-                raise ValueError(f"Player {twice!r} has more than one {what}.")
-            values = values.reindex(sequences.index)
-    if np.shape(values) != (len(sequences),):
-        raise ValueError(f"Need one {what} each for {len(sequences)}, got {np.shape(values)}.")
-    values = pd.Series(values).to_numpy()
-    if (blank := pd.isna(values)).any():
-        raise ValueError(f"Player {sequences.index[blank.argmax()]!r} has no {what}.")
-    return values
-
-
 @dataclass(frozen=True)
 class Coded:
     """Sequences end to end as positions in `alphabet`; one past its end is an unseen action."""
@@ -125,24 +138,41 @@ class Coded:
     codes: np.ndarray
     lengths: np.ndarray
     alphabet: pd.Index
+    opens: np.ndarray  # whether a code is the first of its player, or the first after a break
 
     @property
     def owners(self) -> np.ndarray:
-        """The number of the sequence that each code belongs to."""
+        """The number of the player that each code belongs to."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
+    @cached_property
+    def runs(self) -> np.ndarray:
+        """Unbroken run ``i`` is ``codes[runs[i]:runs[i + 1]]``."""
+        return np.append(np.flatnonzero(self.opens), len(self.codes))
+
+    @cached_property
+    def run_owners(self) -> np.ndarray:
+        """The number of the player that each run belongs to."""
+        return self.owners[self.opens]
+
     @property
-    def bounds(self) -> np.ndarray:
-        """Sequence ``i`` is ``codes[bounds[i]:bounds[i + 1]]``."""
-        return np.append(0, np.cumsum(self.lengths))
+    def previous(self) -> np.ndarray:
+        """The code before each code; -1 at the start of a run."""
+        return np.where(self.opens, -1, np.roll(self.codes, 1)).astype(np.int64)
 
     def select(self, keep: np.ndarray) -> "Coded":
-        """The sequences where the mask `keep` is true."""
-        return Coded(self.codes[np.repeat(keep, self.lengths)], self.lengths[keep], self.alphabet)
+        """The players where the mask `keep` is true."""
+        kept = np.repeat(keep, self.lengths)
+        return Coded(self.codes[kept], self.lengths[keep], self.alphabet, self.opens[kept])
 
     def counts(self) -> np.ndarray:
         """How often each player (row) did each action of the alphabet (column)."""
         shape = len(self.lengths), len(self.alphabet) + 1
+        if shape[0] * shape[1] > MAX_CELLS:
+            raise ValueError(
+                f"{shape[0]:,} players by {shape[1] - 1:,} kinds of action is past the limit of "
+                f"{MAX_CELLS:,} counts. Merge the rare actions into one."
+            )
         cells = np.bincount(self.owners * shape[1] + self.codes, minlength=shape[0] * shape[1])
         return cells.reshape(shape)[:, :-1]
 
@@ -163,7 +193,9 @@ def encode(sequences: pd.Series, alphabet: Any = None, *, declared: bool = False
     if (outside := codes < 0).any():
         first = (blank if blank.any() else outside).argmax()
         player = sequences.index[np.searchsorted(np.cumsum(lengths), first, side="right")]
-        if declared or blank.any():
+        if blank.any():
+            raise ValueError(f"Player {player!r} has the action {flat[first]!r}: a missing value.")
+        if declared:
             raise ValueError(
                 f"Player {player!r} has the action {flat[first]!r}, which is not one of "
                 f"{alphabet.tolist()}. Rename or remove it, or give the model another alphabet."
@@ -171,7 +203,12 @@ def encode(sequences: pd.Series, alphabet: Any = None, *, declared: bool = False
         message = f"Actions unseen in training, like {flat[first]!r}, given no weight: "
         warnings.warn(f"{message}{outside.sum():,}.", UnseenActionWarning, stacklevel=3)
         codes[outside] = len(alphabet)
-    return Coded(codes, lengths, alphabet)
+    opens = np.zeros(len(codes), bool)
+    for start, sequence in zip(np.cumsum(lengths) - lengths, sequences, strict=True):
+        opens[start] = True
+        if isinstance(sequence, Sessions):
+            opens[start + 1 + np.flatnonzero(np.diff(sequence.segments))] = True
+    return Coded(codes, lengths, alphabet, opens)
 
 
 def action_counts(sequences: Sequences, alphabet: Any = None) -> pd.DataFrame:
@@ -182,6 +219,11 @@ def action_counts(sequences: Sequences, alphabet: Any = None) -> pd.DataFrame:
 
 
 def shuffle_actions(sequences: Sequences, seed: int = 0) -> pd.Series:
-    """Each player's actions in a random order: the same frequencies, with the order destroyed."""
+    """Each player's actions in a random order: the same frequencies and breaks, and no order."""
     rng = np.random.default_rng(seed)
-    return as_series(sequences).map(lambda s: tuple(rng.permutation(np.fromiter(s, object))))
+
+    def shuffled(sequence: Any) -> tuple:
+        actions = tuple(rng.permutation(np.fromiter(sequence, object)))
+        return Sessions(actions, sequence.segments) if isinstance(sequence, Sessions) else actions
+
+    return as_series(sequences).map(shuffled)

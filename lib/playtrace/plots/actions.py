@@ -1,15 +1,18 @@
 """Figures about actions: a game world, sequences, matrices and recognition rates."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from playtrace.actions.sequences import Sequences, Sessions, as_series, encode
 from playtrace.plots.style import COLORS
 
 _PIECES = {
@@ -33,6 +36,8 @@ _ACTION_COLORS = {
     "leaveworld": "#AA4499",
     "removed": "#000000",
 }
+_OTHER_COLORS = [color for n, color in enumerate(sns.color_palette("colorblind")) if n != 7]
+_RARE = "#CCCCCC"
 
 
 def plot_world(pieces: pd.DataFrame, walls: np.ndarray, ax: Axes | None = None) -> Axes:
@@ -47,33 +52,58 @@ def plot_world(pieces: pd.DataFrame, walls: np.ndarray, ax: Axes | None = None) 
     return ax
 
 
-def plot_sequences(sequences: pd.Series, ax: Axes | None = None) -> Axes:
-    """A strip per player, with a stripe for each of the paper's nine actions in its own colour."""
-    ax = ax or plt.gca()
+def plot_sequences(sequences: Sequences, ax: Axes | None = None) -> Axes:
+    """A strip per player, with a stripe in its own colour for each action, and a gap at a break.
+
+    The paper's nine actions always have the same colours. Of any other alphabet, the commonest get
+    a colour each, and the rest share grey.
+    """
+    ax, sequences = ax or plt.gca(), as_series(sequences)
+    coded = encode(sequences)
+    colors: dict[Any, Any] = _ACTION_COLORS
+    if not set(coded.alphabet) <= set(colors):
+        commonest = coded.alphabet[np.argsort(-np.bincount(coded.codes), kind="stable")]
+        colors = dict(zip(commonest, _OTHER_COLORS, strict=False))
     for row, sequence in enumerate(sequences):
-        colors = [_ACTION_COLORS[action] for action in sequence]
+        faces = [colors.get(action, _RARE) for action in sequence]
         stripes = [(start, 1) for start in range(len(sequence))]
-        ax.broken_barh(stripes, (row - 0.4, 0.8), facecolors=colors, antialiased=False)
+        ax.broken_barh(stripes, (row - 0.4, 0.8), facecolors=faces, antialiased=False)
+        if isinstance(sequence, Sessions):
+            ax.vlines(np.flatnonzero(np.diff(sequence.segments)) + 1, row - 0.4, row + 0.4, "white")
     ax.set_yticks(range(len(sequences)), map(str, sequences.index))
     ax.set(xlabel="actions since the start", xlim=(0, None), ylim=(len(sequences) - 0.5, -0.5))
-    patches = [Patch(color=color, label=action) for action, color in _ACTION_COLORS.items()]
-    ax.legend(handles=patches, loc="upper left", bbox_to_anchor=(1, 1))
+    entries = [(Patch(color=color), str(action)) for action, color in colors.items()]
+    if (rare := len(coded.alphabet) - len(colors)) > 0:
+        entries.append((Patch(color=_RARE), f"{rare:,} more"))
+    ax.legend(*zip(*entries, strict=True), loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
 def plot_matrix(matrix: pd.DataFrame, ax: Axes | None = None, title: str = "") -> Axes:
-    """A matrix of chances, in percent. A blank is exactly zero; a dot is below 0.5%."""
-    ax = ax or plt.gca()
-    ax.imshow(matrix, vmin=0, vmax=1, aspect="auto")
-    for (row, column), chance in np.ndenumerate(matrix.to_numpy()):
-        if chance > 0:
-            text, color = f"{100 * chance:.0f}", "white" if chance > 0.55 else "black"
-            ax.text(column, row, "·" if text == "0" else text, c=color, ha="center", va="center")
-    ax.set_xticks(range(matrix.shape[1]), map(str, matrix.columns), rotation=40, ha="right")
-    ax.set_yticks(range(len(matrix)), map(str, matrix.index))
-    ax.set(title=title)
+    """A matrix of chances, in percent. A blank is exactly zero; a dot is below 0.5%.
+
+    Past 32 rows or columns there is no room for numbers, and only some are named.
+    """
+    ax, percent = ax or plt.gca(), (100 * matrix).map("{:.0f}".format).replace("0", "·")
+    small = max(matrix.shape) <= 32
+    names: Any = small or "auto"
+    sns.heatmap(
+        matrix.rename(index=str, columns=str),
+        annot=percent if small else None,
+        fmt="",
+        mask=matrix.to_numpy() == 0,
+        cmap="Blues",
+        vmin=0,
+        vmax=1,
+        cbar=False,
+        xticklabels=names,
+        yticklabels=names,
+        ax=ax,
+    )
+    plt.setp(ax.get_xticklabels(), rotation=40, ha="right")
+    ax.set(title=title, xlabel="", ylabel="", facecolor=plt.get_cmap("Blues")(0.0))
     ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
+    ax.tick_params(axis="y", labelrotation=0)
     return ax
 
 
@@ -102,4 +132,20 @@ def plot_rates(rates: pd.DataFrame, ax: Axes | None = None, title: str = "") -> 
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(title=title, xlabel=str(rates.index.name or ""), ylabel="recognition rate")
     ax.grid(axis="y")
+    return ax
+
+
+def plot_accuracies(table: pd.DataFrame, ax: Axes | None = None, title: str = "") -> Axes:
+    """One level of `compare_classifiers`: each method's accuracy, with its interval."""
+    ax, methods = ax or plt.gca(), table.index.get_level_values(0)
+    for row, (accuracy, low, high) in enumerate(table[["accuracy", "low", "high"]].to_numpy()):
+        color = COLORS.get(methods[row], "#555555")
+        ax.plot([low, high], [row, row], color=color)
+        ax.plot(accuracy, row, "o", color=color)
+        ax.annotate(f"  {accuracy:.1%}", (high, row), va="center")
+    ax.set_yticks(range(len(table)), map(str, methods))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.margins(x=0.15)
+    ax.set(title=title, xlabel="balanced accuracy, with 95% interval")
+    ax.set_ylim(len(table) - 0.5, -0.5)
     return ax

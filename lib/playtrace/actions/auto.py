@@ -1,0 +1,128 @@
+"""An HMM classifier that needs no Table 1: it finds its states in the training players."""
+
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.utils import check_random_state
+
+from playtrace.actions.base import labelled
+from playtrace.actions.fitted import HMMPerClass
+from playtrace.actions.growing import Candidate, grow, name_states
+from playtrace.actions.parameters import Parameters, check_scoring
+from playtrace.actions.sequences import Coded, Sequences, encode
+from playtrace.parallel import parallel_map
+
+#: Up to 16 split states, and up to 8 clones of each action.
+SPLITS = {"split": 4, "cloned": 3}
+FOLDS, ITERATIONS = 3, 8
+#: A candidate whose loss is this near the least is as good, and the smallest of those wins.
+TOLERANCE = 0.002
+
+
+class AutoHMMClassifier(HMMPerClass):
+    """One HMM per class, of a kind and size that the training players choose.
+
+    Candidates are grown on all the training players (see `growing`) and then adapted to each class,
+    so that a state means the same in every class. The one that does best in three folds of the
+    training players is kept. As in `HMMClassifier`, a large class gets no head start.
+
+    Parameters
+    ----------
+    random_state
+        Seeds the splitting of states, and the folds.
+    scoring
+        ``"forward"`` or ``"viterbi"``. The choice is always made by the forward score.
+
+    Attributes
+    ----------
+    candidates_ : pandas.DataFrame
+        Each candidate's ``kind``, number of ``states``, what it ``adapts`` to a class, its number
+        of ``parameters``, its balanced ``accuracy`` and ``loss`` in the folds, and whether it was
+        ``chosen``. The winner's figures are a little flattering, since they made it the winner.
+    choice_ : str
+        The chosen candidate, in words.
+    classes_, states_, alphabet_, models_
+        As in `HMMClassifier`. States are named after what they emit.
+
+    Examples
+    --------
+    >>> steady, restless = ["walk"] * 4 + ["chat"] * 4, ["walk", "chat"] * 4
+    >>> model = AutoHMMClassifier().fit([steady, restless] * 3, ["steady", "restless"] * 3)
+    >>> model.choice_
+    '2 cloned states, adapting everything'
+    >>> model.predict([["chat", "walk", "chat"]]).tolist()
+    ['restless']
+    """
+
+    def __init__(self, *, random_state: Any = 0, scoring: str = "forward") -> None:
+        self.random_state = random_state
+        self.scoring = scoring
+
+    def fit(self, sequences: Sequences, labels: Any) -> Self:
+        """Grow the candidates, choose one, and adapt it to each class."""
+        check_scoring(self.scoring)
+        sequences, self.classes_, target = labelled(sequences, labels)
+        coded, rng = encode(sequences), check_random_state(self.random_state)
+        candidates = [
+            Candidate(kind, model, own_emissions)
+            for kind, model in grow(coded, SPLITS, rng.randint(2**31 - 1))
+            for own_emissions in (True, False)
+            if own_emissions or (kind == "split" and len(model.start) > 1)
+        ]
+        # Dealt out class by class, so that every fold has its share of each.
+        fold = np.argsort(np.lexsort([rng.random(len(target)), target])) % FOLDS
+        judge = partial(_judge, coded, target, fold)
+        rows = parallel_map(judge, candidates, description="Choosing states", prefer="threads")
+        table = pd.DataFrame(rows)
+        best = int(table["parameters"][table["loss"] <= table["loss"].min() + TOLERANCE].idxmin())
+        self.candidates_ = table.assign(chosen=table.index == best)
+        self.choice_ = str(candidates[best])
+        models = _adapt(candidates[best], coded, target, np.ones(len(target), bool))
+        self.alphabet_, self.states_ = coded.alphabet, name_states(models, coded.alphabet)
+        self.models_ = dict(
+            zip(self.classes_.tolist(), [model.for_hmmlearn() for model in models], strict=True)
+        )
+        return self
+
+
+def _adapt(
+    candidate: Candidate, coded: Coded, target: np.ndarray, training: np.ndarray
+) -> list[Parameters]:
+    classes = [coded.select(training & (target == k)) for k in range(target.max() + 1)]
+    models = [candidate.model] * len(classes)
+    hidden = (candidate.model.emissions > 0).sum(axis=0).max() > 1
+    for _ in range(ITERATIONS if hidden else 1):
+        models = candidate.estimate([m.expect(c)[1] for m, c in zip(models, classes, strict=True)])
+    return models
+
+
+def _judge(
+    coded: Coded, target: np.ndarray, fold: np.ndarray, candidate: Candidate
+) -> dict[str, Any]:
+    """A candidate's row of ``candidates_``.
+
+    Accuracy is too coarse to choose by. The loss is minus the log-probability of the true class,
+    once the scores are scaled down by whatever factor suits them best.
+    """
+    sizes = np.bincount(target)
+    scores, weights = np.empty((len(target), len(sizes))), 1 / sizes[target] / len(sizes)
+    for number in np.unique(fold):
+        held, models = (
+            coded.select(fold == number),
+            _adapt(candidate, coded, target, fold != number),
+        )
+        scores[fold == number] = np.column_stack([model.log_scores(held) for model in models])
+
+    def loss(log_scale: float) -> float:
+        chances = log_softmax(scores * np.exp(log_scale), axis=1)
+        return -weights @ chances[np.arange(len(target)), target]
+
+    return candidate.row() | {
+        "parameters": candidate.n_parameters(len(sizes)),
+        "accuracy": weights @ (scores.argmax(axis=1) == target),
+        "loss": abs(minimize_scalar(loss, bounds=(-10, 0), method="bounded").fun),
+    }

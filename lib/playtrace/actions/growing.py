@@ -1,0 +1,126 @@
+"""Grow HMMs from the data by splitting their states, and adapt one to several kinds of player.
+
+There are two roots. *Split* models grow from a single state that emits everything. *Cloned* models
+(Dedieu et al. 2019) grow from a Markov chain, so each state emits one action and stands for what
+came before it. Either kind doubles at each step.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from playtrace.actions.parameters import MAX_STATES, Parameters
+from playtrace.actions.sequences import Coded
+from playtrace.parallel import parallel_map
+
+MAX_ALPHABET = 10_000
+#: Structure is found in about this many actions, taken in stretches of `STRETCH`.
+SAMPLE, STRETCH = 100_000, 500
+#: Baum-Welch iterations after each split, and the actions that a state must emit to be split.
+ITERATIONS, LEAST_USE = 30, 50
+#: Each row of a class's matrices starts with this many counts from the model of everyone.
+PRIOR = 5.0
+PSEUDOCOUNT = 0.01
+
+
+class Candidate(NamedTuple):
+    """A model of everyone, and whether each class gets its own emissions or only transitions."""
+
+    kind: str
+    model: Parameters
+    own_emissions: bool
+
+    def n_parameters(self, classes: int) -> int:
+        """The number of free parameters, with a model for each of so many `classes`."""
+        n = len(self.model.start)
+        emissions = int((self.model.emissions > 0).sum()) - n
+        return classes * (n * n - 1) + emissions * (classes if self.own_emissions else 1)
+
+    def row(self) -> dict[str, object]:
+        """This candidate in a table."""
+        adapts = "everything" if self.own_emissions else "transitions"
+        return {"kind": self.kind, "states": len(self.model.start), "adapts": adapts}
+
+    def __str__(self) -> str:
+        kind, n, adapts = self.row().values()
+        return f"{n} {kind} states, adapting {adapts}" if n != 1 else "1 state: frequencies alone"
+
+    def estimate(self, counts: Sequence[Parameters]) -> list[Parameters]:
+        """The M step for several classes: each one's counts, drawn towards the common model."""
+        if not self.own_emissions:
+            pooled = np.sum([each.emissions for each in counts], axis=0)
+            counts = [each._replace(emissions=pooled) for each in counts]
+        prior = [PRIOR * part for part in self.model]
+        return [each.plus(*prior).normalised() for each in counts]
+
+
+def grow(coded: Coded, splits: dict[str, int], seed: int) -> list[tuple[str, Parameters]]:
+    """For each kind in `splits`: its root, and the model after each of up to so many splits."""
+    if len(coded.alphabet) > MAX_ALPHABET:
+        raise ValueError(
+            f"{len(coded.alphabet):,} kinds of action is past the limit of {MAX_ALPHABET:,}. "
+            "Merge the rare ones, and check that the names hold no ids or numbers."
+        )
+    ladders = parallel_map(partial(_ladder, coded, seed), splits.items(), prefer="threads")
+    return [(kind, model) for kind, ladder in zip(splits, ladders, strict=True) for model in ladder]
+
+
+def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[Parameters]:
+    (kind, splits), rng = job, np.random.default_rng(seed)
+    stretch, place = np.divmod(np.arange(len(coded.codes)), STRETCH)
+    kept = (rng.permutation(stretch[-1] + 1) < SAMPLE // STRETCH)[stretch]
+    opens = (coded.opens | (place == 0))[kept]
+    sample = Coded(coded.codes[kept], np.array([kept.sum()]), coded.alphabet, opens)
+    # Past the most states that a model may have, the rarest actions share the last one.
+    rank = np.argsort(np.argsort(-np.bincount(coded.codes), kind="stable"))
+    state = np.minimum(rank, MAX_STATES - 1 if kind == "cloned" else 0)
+    root = Parameters.untrained(state == np.arange(state.max() + 1)[:, None]).normalised()
+    model, use = _train(root, coded, 1)
+    ladder = [model]
+    while len(ladder) <= splits and len(use) < MAX_STATES and use.max() >= LEAST_USE:
+        model = _train(_split(model, use, kind, rng), sample, ITERATIONS)[0]
+        model, use = _train(model, coded, 1)
+        ladder.append(model)
+    return ladder
+
+
+def _train(model: Parameters, coded: Coded, iterations: int) -> tuple[Parameters, np.ndarray]:
+    """The model after Baum-Welch, and how many actions each state emitted."""
+    smoothing = PSEUDOCOUNT, PSEUDOCOUNT, PSEUDOCOUNT * (model.emissions > 0)
+    for _ in range(iterations):
+        counts = model.expect(coded)[1]
+        model = counts.plus(*smoothing).normalised()
+    return model, counts.emissions.sum(axis=1)
+
+
+def _split(model: Parameters, use: np.ndarray, kind: str, rng: np.random.Generator) -> Parameters:
+    """Make unequal twins of the busiest states. Twins start out slow to change places.
+
+    Without that, Baum-Welch explains the next action and overlooks whatever lasts.
+    """
+    busiest = np.argsort(np.argsort(-use, kind="stable")) < MAX_STATES - len(use)
+    copies = 1 + (busiest & (use >= LEAST_USE))
+    parent = np.repeat(np.arange(len(use)), copies)
+    second = np.append(False, np.diff(parent) == 0)
+    crossing = second[:, None] != second
+    if kind == "split":
+        crossing &= parent[:, None] == parent
+    steps = model.transitions[np.ix_(parent, parent)] / copies[parent] * np.where(crossing, 0.15, 1)
+    steps *= rng.lognormal(0, 0.5 if kind == "split" else 1, steps.shape)
+    emissions = model.emissions[parent] * rng.lognormal(0, 0.5, model.emissions[parent].shape)
+    return Parameters((model.start / copies)[parent], steps, emissions).normalised()
+
+
+def name_states(models: Sequence[Parameters], alphabet: pd.Index) -> pd.Index:
+    """Each state's commonest actions: those that make up 80% of it, or else the first three."""
+    names = []
+    for chances in np.mean([model.emissions for model in models], axis=0):
+        order = np.argsort(-chances, kind="stable")
+        needed = np.searchsorted(chances[order].cumsum(), 0.8) + 1
+        names.append(" + ".join(map(str, alphabet[order[: min(needed, 3)]])))
+    alike = pd.Series(names).groupby(names)
+    numbers = np.where(alike.transform("size") > 1, (alike.cumcount() + 1).map(" #{}".format), "")
+    return pd.Index([name + n for name, n in zip(names, numbers, strict=True)], name="state")

@@ -1,0 +1,195 @@
+"""Types of player without labels: a mixture of hidden Markov models."""
+
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import logsumexp, softmax
+from sklearn.base import ClusterMixin
+from sklearn.cluster import k_means
+from sklearn.utils import check_random_state
+from sklearn.utils.extmath import randomized_svd
+
+from playtrace.actions.base import check_whole, unless_unseen
+from playtrace.actions.fitted import FittedHMMs
+from playtrace.actions.growing import Candidate, grow, name_states
+from playtrace.actions.ngrams import ngram_counts, profiles
+from playtrace.actions.parameters import Parameters
+from playtrace.actions.portraits import describe_types
+from playtrace.actions.sequences import Coded, Sequences, as_series, encode
+from playtrace.parallel import parallel_map
+
+#: Up to 8 split states, and up to 4 clones of each action.
+SPLITS = {"split": 3, "cloned": 2}
+MAX_TYPES = 100
+#: Types learn from their first players for `SETTLING` iterations before anyone may change type.
+#: Training ends after `ITERATIONS`, or at a gain in log-likelihood per action below `TOL`.
+SETTLING, ITERATIONS, TOL = 4, 25, 5e-5
+
+
+class _Fit(NamedTuple):
+    candidate: Candidate
+    models: list[Parameters]
+    weights: np.ndarray
+    bic: float
+
+
+class HMMMixture(ClusterMixin, FittedHMMs):
+    """Sort players into types, each with its own HMM over the same states.
+
+    Every candidate from `growing` is tried with one type, then two, until its Bayesian information
+    criterion (BIC) stops falling; the lowest BIC of all wins. Types are numbered from 0, the
+    largest first. They are whatever differs most among the players: on real data, that need not
+    be anyone's labels.
+
+    Parameters
+    ----------
+    n_types, max_types
+        The number of types; by default it is chosen, from 1 to `max_types`.
+    random_state
+        Seeds the splitting of states, and the k-means on n-grams that gives the first types.
+
+    Attributes
+    ----------
+    n_types_, labels_, weights_
+        The number of types, each training player's type, and each type's share of the mixture.
+    candidates_ : pandas.DataFrame
+        What was tried: ``kind``, ``states``, ``adapts``, ``types``, ``BIC`` and ``chosen``.
+    choice_, states_, alphabet_, models_
+        As in `AutoHMMClassifier`, with types for classes.
+
+    Examples
+    --------
+    >>> steady, restless = (["walk"] * 4 + ["chat"] * 4) * 3, ["walk", "chat"] * 12
+    >>> HMMMixture().fit_predict([steady] * 3 + [restless] * 2).tolist()
+    [0, 0, 0, 1, 1]
+    """
+
+    def __init__(
+        self, n_types: int | None = None, *, max_types: int = 8, random_state: Any = 0
+    ) -> None:
+        self.n_types = n_types
+        self.max_types = max_types
+        self.random_state = random_state
+
+    def fit(self, sequences: Sequences, y: Any = None) -> Self:
+        """Find the types. `y` is ignored."""
+        name = "max_types" if self.n_types is None else "n_types"
+        check_whole(name, most := getattr(self, name), 1)
+        if most > MAX_TYPES:
+            raise ValueError(f"{name} is limited to {MAX_TYPES}, not {most}.")
+        coded = encode(as_series(sequences))
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        candidates = [
+            Candidate(kind, model, own_emissions=kind == "cloned" or len(model.start) == 1)
+            for kind, model in grow(coded, SPLITS, seed)
+        ]
+        starts = _first_types(coded, range(self.n_types or 1, most + 1), seed)
+        if not starts:
+            raise ValueError(f"There are too few different players for {most} types.")
+        search = partial(_add_types, coded, starts)
+        found = parallel_map(search, candidates, description="Finding types", prefer="threads")
+        fits = [fit for each in found for fit in each]
+        rows = [f.candidate.row() | {"types": len(f.models), "BIC": f.bic} for f in fits]
+        table = pd.DataFrame(rows)
+        chosen = int(table["BIC"].idxmin())
+        best, self.candidates_ = fits[chosen], table.assign(chosen=table.index == chosen)
+        order = np.argsort(-best.weights, kind="stable")
+        self._candidate, self.choice_ = best.candidate, str(best.candidate)
+        self.n_types_, self.weights_ = len(order), best.weights[order]
+        self.alphabet_, self.states_ = coded.alphabet, name_states(best.models, coded.alphabet)
+        self.models_ = {k: best.models[old].for_hmmlearn() for k, old in enumerate(order)}
+        self.labels_ = _joint(best.models, best.weights, coded)[:, order].argmax(axis=1)
+        return self
+
+    def predict_proba(self, sequences: Sequences) -> np.ndarray:
+        """Players by types: the chances if the mixture were true. Expect them to be too sure."""
+        return softmax(self.log_scores(sequences).to_numpy() + np.log(self.weights_), axis=1)
+
+    def predict(self, sequences: Sequences) -> np.ndarray:
+        """Each player's likeliest type; -1 if none of their actions was seen in training."""
+        sequences = as_series(sequences)
+        best = self.predict_proba(sequences).argmax(axis=1)
+        return unless_unseen(best, sequences, self.alphabet_, -1)
+
+    def describe(self, sequences: Sequences) -> pd.DataFrame:
+        """A row per type that has players: its size, what sets it apart and a typical sequence.
+
+        See `portraits.describe_types` for the columns.
+        """
+        sequences = as_series(sequences)
+        return describe_types(sequences, self.predict(sequences))
+
+    def stability(self, sequences: Sequences, resamples: int = 10) -> pd.DataFrame:
+        """How well each type (column) comes back from a random half of the players (row).
+
+        As many types are found afresh in each half, over the same states, and sort every player. A
+        type's figure is its overlap with the nearest of them: the players in both, over those in
+        either. Near 1 it is solid; near 0.5, a matter of who was sampled.
+        """
+        check_whole("resamples", resamples, 1)
+        sequences = as_series(sequences)
+        types, coded = self.predict(sequences), self._encode(sequences)
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=resamples)
+        again = partial(
+            _overlaps, self._candidate, coded, np.arange(self.n_types_) == types[:, None]
+        )
+        rows = parallel_map(again, seeds, description="Resampling", prefer="threads")
+        return pd.DataFrame(rows).rename_axis(index="resample", columns="type")
+
+
+def _first_types(coded: Coded, numbers: range, seed: int) -> list[np.ndarray]:
+    """Players by types from k-means, for each of the `numbers` that enough players differ for."""
+    left, sizes, _ = randomized_svd(profiles(ngram_counts(coded, [])), 10, random_state=seed)
+    points = (left * sizes).round(6)
+    different = len(np.unique(points, axis=0))
+    return [
+        np.eye(k)[k_means(points, k, n_init=5, random_state=seed)[1]]
+        for k in numbers
+        if k <= different
+    ]
+
+
+def _joint(models: list[Parameters], weights: np.ndarray, coded: Coded) -> np.ndarray:
+    return np.column_stack([model.log_scores(coded) for model in models]) + np.log(weights)
+
+
+def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray) -> _Fit:
+    """Expectation-maximisation, from how much each player (row) `belongs` to each type."""
+    players, types = belongs.shape
+    models, before = [candidate.model] * types, -np.inf
+    for iteration in range(ITERATIONS):
+        members = [(coded.select(own > 1e-3), own[own > 1e-3]) for own in belongs.T]
+        models = candidate.estimate(
+            [m.expect(*own)[1] for m, own in zip(models, members, strict=True)]
+        )
+        if iteration + 1 < SETTLING:
+            continue
+        weights = (belongs.sum(axis=0) + 1) / (players + types)
+        joint = _joint(models, weights, coded)
+        belongs, log_likelihood = softmax(joint, axis=1), logsumexp(joint, axis=1).sum()
+        if log_likelihood - before < TOL * len(coded.codes):
+            break
+        before = log_likelihood
+    penalty = (candidate.n_parameters(types) + types - 1) * np.log(max(players, 2))
+    return _Fit(candidate, models, weights, penalty - 2 * log_likelihood)
+
+
+def _add_types(coded: Coded, starts: list[np.ndarray], candidate: Candidate) -> list[_Fit]:
+    fits: list[_Fit] = []
+    for start in starts:
+        fits.append(_train(candidate, coded, start))
+        if len(fits) > 1 and fits[-1].bic >= fits[-2].bic:
+            break
+    return fits
+
+
+def _overlaps(candidate: Candidate, coded: Coded, members: np.ndarray, seed: int) -> np.ndarray:
+    players, types = members.shape
+    half = coded.select(np.random.default_rng(seed).permutation(players) < players / 2)
+    fit = _train(candidate, half, _first_types(half, range(1, types + 1), seed)[-1])
+    found = np.eye(len(fit.models))[_joint(fit.models, fit.weights, coded).argmax(axis=1)]
+    both = members.T @ found
+    either = members.sum(axis=0)[:, None] + found.sum(axis=0) - both
+    return (both / np.maximum(either, 1)).max(axis=1)

@@ -1,0 +1,62 @@
+"""Runs of one to four actions as features, and a regression on them."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from playtrace.actions.base import SequenceClassifier, check_whole, labelled
+from playtrace.actions.sequences import Coded, Sequences, encode
+
+
+def ngram_counts(coded: Coded, known: list[pd.Index], longest: int = 4) -> list[sparse.csr_array]:
+    """For each length up to `longest`: how often each player (row) did each n-gram (column).
+
+    `known` lists the n-grams of each length. If it is empty, it is filled with those that occur
+    twice or more, and with every single action. No n-gram spans a break.
+    """
+    blocks, owners, before = [], coded.owners, np.zeros(len(coded.codes), np.int64)
+    for n in range(longest):
+        # An n-gram is the one that ended a step earlier, and one more action. Unknown is negative.
+        keys = before * (len(coded.alphabet) + 1) + coded.codes
+        if len(known) == n:
+            values, counts = np.unique(keys[keys >= 0], return_counts=True)
+            known.append(pd.Index(values[counts > min(n, 1)]))
+        found = known[n].get_indexer(pd.Index(keys))
+        cells, shape = (owners[found >= 0], found[found >= 0]), (len(coded.lengths), len(known[n]))
+        blocks.append(sparse.csr_array((np.ones(len(cells[0])), cells), shape))
+        before = np.where(coded.opens, -1, np.roll(found, 1))
+    return blocks
+
+
+def profiles(counts: list[sparse.csr_array]) -> sparse.csr_array:
+    """The square roots of `ngram_counts` side by side, with each player's scaled to length 1."""
+    return normalize(sparse.hstack(counts, "csr").sqrt())
+
+
+class NGramRegression(SequenceClassifier):
+    """Logistic regression on how often a player did each run of up to `longest` actions.
+
+    Classes weigh the same whatever their size. A smaller `C` is a stronger penalty.
+    """
+
+    def __init__(self, longest: int = 4, C: float = 30.0) -> None:
+        self.longest = longest
+        self.C = C
+
+    def fit(self, sequences: Sequences, labels: Any) -> Self:
+        """List the training players' n-grams, and fit a weight to each."""
+        check_whole("longest", self.longest, 1)
+        sequences, self.classes_, target = labelled(sequences, labels)
+        coded = encode(sequences)
+        self.alphabet_, self.ngrams_ = coded.alphabet, list[pd.Index]()
+        self.model_ = LogisticRegression(C=self.C, class_weight="balanced", solver="newton-cg")
+        self.model_.fit(profiles(ngram_counts(coded, self.ngrams_, self.longest)), target)
+        return self
+
+    def _choose(self, sequences: pd.Series) -> np.ndarray:
+        coded = encode(sequences, self.alphabet_)
+        return self.model_.predict(profiles(ngram_counts(coded, self.ngrams_, len(self.ngrams_))))

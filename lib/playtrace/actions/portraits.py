@@ -1,0 +1,61 @@
+"""Say in words what the players of each type do."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from playtrace.actions.ngrams import ngram_counts, profiles
+from playtrace.actions.sequences import Sequences, as_series, encode
+from playtrace.labels import per_player
+
+#: The least ratio of rates worth a mention, and the stints of one action that a sequence shows.
+LEAST_RATIO, STINTS = 1.2, 10
+
+
+def describe_types(sequences: Sequences, types: Any) -> pd.DataFrame:
+    """A row for each of the `types`, which may be found or given.
+
+    The columns are its ``players`` and their ``share``; what it ``does more`` and ``does less``
+    than the rest (the most telling action, pair and triple, each with the ratio of its rates); the
+    ``typical player``, whose n-grams are nearest its mean; and that ``typical sequence``.
+    """
+    sequences = as_series(sequences)
+    target, names = pd.factorize(per_player(types, sequences.index, "type"), sort=True)
+    coded, known = encode(sequences), list[pd.Index]()
+    counts = ngram_counts(coded, known, longest=3)
+    points, rows = profiles(counts), []
+    for inside in target == np.arange(len(names))[:, None]:
+        more, less = list[str](), list[str]()
+        for n, block in enumerate(counts if len(names) > 1 else []):
+            if not (block[inside].nnz and block[~inside].nnz):
+                continue
+            own, rest = (
+                (block[who].sum(axis=0) + 0.5) / block[who].sum() for who in (inside, ~inside)
+            )
+            ratio, telling = own / rest, (own - rest) * np.log(own / rest)
+            for said, notable in ((more, ratio > LEAST_RATIO), (less, ratio < 1 / LEAST_RATIO)):
+                if notable.any():
+                    best = int((telling * notable).argmax())
+                    times = float(f"{ratio[best]:.2g}")
+                    said.append(f"{_spelled(known[: n + 1], best, coded.alphabet)} (×{times:g})")
+        typical = np.flatnonzero(inside)[(points[inside] @ points[inside].mean(axis=0)).argmax()]
+        portrait = "; ".join(more), "; ".join(less), sequences.index[typical]
+        rows.append((inside.sum(), inside.mean(), *portrait, _opening(sequences.iloc[typical])))
+    columns = ["players", "share", "does more", "does less", "typical player", "typical sequence"]
+    return pd.DataFrame(rows, pd.Index(names, name="type"), columns)
+
+
+def _spelled(known: list[pd.Index], number: int, alphabet: pd.Index) -> str:
+    actions = []
+    for keys in reversed(known):
+        number, code = divmod(keys[number], len(alphabet) + 1)
+        actions.append(str(alphabet[code]))
+    return " → ".join(reversed(actions))
+
+
+def _opening(sequence: Any) -> str:
+    stints = [(action, len(list(run))) for action, run in groupby(sequence)]
+    words = [f"{action} ×{n}" if n > 1 else str(action) for action, n in stints[:STINTS]]
+    return ", ".join(words + ["…"] * (len(stints) > STINTS))

@@ -1,0 +1,51 @@
+"""Small generators of action sequences whose types are known. Each returns sequences and labels."""
+
+import numpy as np
+import pandas as pd
+
+
+def _named(codes, labels):
+    players = pd.Index([f"p{i:05}" for i in range(len(codes))], name="player")
+    sequences = [tuple(f"a{code:02}" for code in each) for each in codes]
+    return pd.Series(sequences, players), pd.Series(labels, players).map("type {}".format)
+
+
+def lasting_activities(seed=0, players=300, types=4, activities=6, actions=24, length=(80, 240)):
+    """Activities share their actions. Types divide their time differently, and stay longer or not.
+
+    Two types share each division of time, so frequencies cannot tell those two apart.
+    """
+    rng = np.random.default_rng(seed)
+    emissions = rng.dirichlet(np.full(actions, 0.4), activities)
+    likings = rng.dirichlet(np.full(activities, 3.0), types)
+    labels, codes = np.arange(players) % types, []
+    for label in labels:
+        size, stay = rng.integers(*length), (0.8, 0.93)[label % 2]
+        stint = np.cumsum(rng.random(size) > stay)
+        doing = rng.choice(activities, size + 1, p=likings[label // 2])[stint]
+        codes.append((rng.random((size, 1)) > emissions[doing].cumsum(axis=1)[:, :-1]).sum(axis=1))
+    return _named(codes, labels)
+
+
+def long_memory(seed=0, players=200, types=2, length=100, loyalty=0.5):
+    """Four actions, and all pairs of them, are equally common in both types.
+
+    With the chance `loyalty` an action follows from the two before it, by the type's own rule.
+    """
+    rng = np.random.default_rng(seed)
+    labels, codes = np.arange(players) % types, rng.integers(4, size=(players, length))
+    for t in range(2, length):
+        rule = (codes[:, t - 2] + codes[:, t - 1] + labels) % 4
+        codes[:, t] = np.where(rng.random(players) < loyalty, rule, codes[:, t])
+    return _named(codes, labels)
+
+
+def markov_chains(seed=0, players=200, types=2, actions=200, length=200):
+    """A large alphabet: each type has its own three favourite sequels to each action."""
+    rng = np.random.default_rng(seed)
+    sequels = rng.integers(actions, size=(types, actions, 3))
+    labels, codes = np.arange(players) % types, rng.integers(actions, size=(players, length))
+    for t in range(1, length):
+        favourite = sequels[labels, codes[:, t - 1], rng.integers(3, size=players)]
+        codes[:, t] = np.where(rng.random(players) < 0.3, favourite, codes[:, t])
+    return _named(codes, labels)
