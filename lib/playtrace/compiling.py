@@ -8,6 +8,8 @@ from typing import Any
 from numba import njit
 from numba.core.caching import FunctionCache
 
+from playtrace.constants import constants_changed
+
 
 @cache
 def _warn_once() -> None:
@@ -19,9 +21,11 @@ def _warn_once() -> None:
 
 
 class _Cache(FunctionCache):
+    """numba freezes constants into the code, so code is not shared while one is changed."""
+
     def load_overload(self, *args: Any) -> Any:
         try:
-            return super().load_overload(*args)
+            return None if constants_changed() else super().load_overload(*args)
         except Exception:  # unpickling a damaged entry can raise anything
             with suppress(OSError):
                 self.flush()
@@ -29,7 +33,8 @@ class _Cache(FunctionCache):
 
     def save_overload(self, *args: Any) -> None:
         try:
-            super().save_overload(*args)
+            if not constants_changed():
+                super().save_overload(*args)
         except Exception:
             _warn_once()
 

@@ -41,10 +41,10 @@ def per_player(values: Any, players: pd.Index, what: str = "label") -> np.ndarra
         raise ValueError(
             f"Need one {what} each for {len(players)} players, got {np.shape(values)}."
         )
-    values = pd.Series(values)
-    if (blank := values.isna() | values.isin([""])).any():
+    plain = np.asarray(values, object)
+    if (blank := np.where(pd.isna(plain), "", plain) == "").any():
         raise ValueError(f"Player {players[blank.argmax()]!r} has no {what}. Add it or drop them.")
-    return np.asarray(values.tolist() if values.dtype.kind in "bi" else values)
+    return plain if any(isinstance(value, str) for value in plain) else np.array(plain.tolist())
 
 
 def _text(ids: pd.Index) -> pd.Index:

@@ -92,12 +92,16 @@ def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -
     return claims.set_index("claim")
 
 
+def as_html(text: str) -> str:
+    """Text that stays text in a notebook, where two dollar signs would otherwise make a formula."""
+    return escape(text).replace("$", "<span>$</span>")
+
+
 def finding(text: str) -> None:
     """Show a notebook's closing finding. `text` is plain text, so it may hold players' names."""
     from IPython.display import display
 
-    html = f'<div class="alert alert-info"><b>Finding.</b> {escape(text)}</div>'
-    html = html.replace("$", "<span>$</span>")  # or Jupyter takes two of them for a formula
+    html = f'<div class="alert alert-info"><b>Finding.</b> {as_html(text)}</div>'
     display({"text/html": html, "text/plain": f"Finding. {text}"}, raw=True)
 
 

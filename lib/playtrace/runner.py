@@ -25,7 +25,7 @@ from playtrace.settings import changes, results_folder
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 #: The notebooks that need public data, and its names in `datasets`.
-_PUBLIC = {10: ("ragnarok_replays", "tap_game"), 12: ("hanabi",)}
+_PUBLIC = {10: ("ragnarok_replays", "tap_game", "heroes"), 12: ("hanabi",)}
 
 
 def _read(path: Path) -> nbformat.NotebookNode:

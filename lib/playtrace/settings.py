@@ -59,10 +59,11 @@ def _folder(number: str, changed: dict[str, Any]) -> Path:
     return results_folder(number, changed) if changed and not own_copy else Path("figures")
 
 
-def check_settings(number: str, variables: dict[str, Any]) -> None:
+def check_settings(number: str, variables: dict[str, Any], folder: str | None = None) -> None:
     """Compare a notebook's ``globals()`` with its published settings, and say what has changed.
 
     After a change, `save_figure`, `save_table` and `save_claims` write to ``results/``.
+    A notebook that chooses where it writes gives that `folder`, for the notice to name.
     """
     from IPython.display import HTML, display
 
@@ -76,7 +77,7 @@ def check_settings(number: str, variables: dict[str, Any]) -> None:
                 '<div class="alert alert-warning"><b>This is not the published run.</b> Changed: '
                 f"<code>{escape(listed)}</code>. The prose describes the published run; the outputs"
                 " and the closing finding describe this one. Its files go to "
-                f"<code>{escape(_folder(number, changed).as_posix())}/</code>.</div>"
+                f"<code>{escape(str(folder or _folder(number, changed).as_posix()))}/</code>.</div>"
             )
         )
 

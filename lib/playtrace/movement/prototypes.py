@@ -1,19 +1,27 @@
 """The nearest-centroid classifier of van Kesteren et al., and its leave-one-out."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
+from playtrace.labels import per_player, players_of
 from playtrace.movement import selection
+from playtrace.validation import UNDECIDED, NoAngleKept, NothingToCompare, unchanged
+from playtrace.validation import leave_one_out as leave_one_out
 
-UNDECIDED = "undecided"
-Ranges = Sequence[tuple[int, int]]
+Ranges = Iterable[int | tuple[int, int]]
+
+
+def innocent(classes: Any) -> int:
+    """Which of two sorted classes wins a tie: ``human``, or else the first not called ``bot``."""
+    first, second = (str(name).lower() for name in classes)
+    return int(second == "human" or first == "bot")
 
 
 class PrototypeClassifier(ClassifierMixin, BaseEstimator):
@@ -22,6 +30,9 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
     A prototype pools its class's counts. Distance is the sum of squared differences over the
     selected angles. A tie goes to the class called ``human``, or else to the first not called
     ``bot``. A player with no angle to compare is ``"undecided"``, and is left out of training.
+
+    Pass the whole table of `angle_counts`, and choose angles with `keep`. Given only
+    ``counts[[90, 180]]``, it takes shares of those two columns, which is another method.
 
     Parameters
     ----------
@@ -34,10 +45,14 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
     renormalise
         Whether the selected shares are rescaled to sum to 1.
     keep, drop
-        Ranges of degrees, both ends included, such as ``[(170, 180)]``. Only angles inside `keep`
-        and outside `drop` are considered. Shares remain shares of all of a player's angles.
+        Angles, and ranges with both ends included: ``[45, 90, (170, 180)]``. Only angles inside
+        `keep` and outside `drop` are considered. Shares remain shares of all of a player's angles.
     bin_width
         Degrees per bin. Bins are rounded up as angles are, and named by their upper end.
+    selector
+        Takes the t-test's place, so `alpha`, `test` and `correction` go unused. Either a
+        scikit-learn selector, or ``selector(shares, labels)``, which gets the training players x
+        considered bins with a Series of their labels, and returns angles or a boolean mask.
 
     Attributes
     ----------
@@ -53,6 +68,8 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
     ['bot']
     """
 
+    selector: Any = None  # for a subclass whose constructor does not pass it on
+
     def __init__(
         self,
         alpha: float | None = 0.05,
@@ -63,6 +80,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         keep: Ranges | None = None,
         drop: Ranges | None = None,
         bin_width: int = 1,
+        selector: Any = None,
     ) -> None:
         self.alpha = alpha
         self.test = test
@@ -71,13 +89,21 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         self.keep = keep
         self.drop = drop
         self.bin_width = bin_width
+        self.selector = selector
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from angle counts and two classes of labels; a Series is matched by player."""
         binned, totals, labels = self._prepare(X, y)
         members = [(labels == name) & (totals > 0) for name in self.classes_]
-        summaries = [selection.summarise(binned[m] / totals[m, None]) for m in members]
-        p, selected = self._select(*summaries)
+        if self.selector is None:
+            summaries = [selection.summarise(binned[m] / totals[m, None]) for m in members]
+            p, selected = self._test(*summaries)
+        else:
+            shares = _ratio(binned, totals[:, None])
+            selected = self._ask(shares, labels, players_of(X), totals > 0)
+            p = np.full(len(selected), np.nan)
+        if not selected.any():
+            raise NoAngleKept(f"The filter keeps no angle. {NoAngleKept.REMEDY}")
         prototypes = [binned[m].sum(axis=0) / totals[m].sum() for m in members]
         self.prototypes_ = pd.DataFrame(prototypes, self.classes_, self._bins)
         self.p_values_ = pd.Series(p, self._bins, name="p")
@@ -88,13 +114,19 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         """Players x bins: the shares that are compared with the prototypes."""
         check_is_fitted(self)
         binned, totals = self._bin(X)
-        return pd.DataFrame(_ratio(binned, totals[:, None]), _players(X), self._bins)
+        return pd.DataFrame(_ratio(binned, totals[:, None]), players_of(X), self._bins)
 
     def distances(self, X: Any) -> pd.DataFrame:
         """Players x classes: the squared distance to each prototype; NaN without angles."""
-        shares, selected = self.histograms(X).to_numpy(), self.selected_.to_numpy()
-        found = [self._distance(shares, centre, selected) for centre in self.prototypes_.to_numpy()]
-        return pd.DataFrame(np.transpose(found), _players(X), self.classes_)
+        return pd.DataFrame(self._parts(X).sum(axis=-1).T, players_of(X), self.classes_)
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Players x bins: each angle's part of `decision_function`, to which the rows sum.
+
+        A positive part speaks for ``classes_[1]``. An angle that the filter drops has 0.
+        """
+        first, second = self._parts(X)
+        return pd.DataFrame(first - second, players_of(X), self._bins)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """How much nearer each player is to ``classes_[1]`` than to ``classes_[0]``."""
@@ -109,143 +141,149 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
             )
         return self._nearer(distances)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of players predicted rightly; labels are matched as in `fit`."""
+        players = players_of(X)
+        weights = None if sample_weight is None else per_player(sample_weight, players, "weight")
+        right = self.predict(X).astype(object) == per_player(y, players).astype(object)
+        return float(np.average(right, weights=weights))
+
     def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Check the settings and labels, lay out the bins, and bin the training counts."""
         if self.alpha is not None and not 0 < self.alpha <= 1:
             raise ValueError(f"alpha must be above 0 and at most 1, or None, not {self.alpha!r}.")
         if self.bin_width not in range(1, 181):
             raise ValueError(f"bin_width must be 1 to 180 whole degrees, not {self.bin_width!r}.")
+        for pair in (self.keep, self.drop):
+            if (
+                isinstance(pair, tuple)
+                and len(pair) == 2
+                and np.isscalar(pair[0])
+                and np.isscalar(pair[1])
+            ):
+                raise ValueError(f"Write [{pair}] for a range, or {list(pair)} for two angles.")
         angles = self._angles = _angles(X)
+        if len(angles) < 181 and isinstance(X, pd.DataFrame) and X.columns.name == "angle":
+            warnings.warn(
+                f"Shares are taken of these {len(angles)} column(s) alone, not of all of a "
+                "player's angles. To filter as the paper does, pass all the counts and use keep=.",
+                stacklevel=3,
+            )
         self.n_features_in_ = len(angles)
-        allowed = _inside(angles, [(0, 180)] if self.keep is None else self.keep)
-        allowed &= ~_inside(angles, self.drop or [])
-        upper = np.minimum(np.ceil(angles / self.bin_width) * self.bin_width, 180).astype(int)
-        self._bins = pd.Index(np.unique(upper), name="angle")
-        self._binning = csr_array((upper[:, None] == self._bins.to_numpy()) & allowed[:, None])
+        allowed = selection.angle_mask([(0, 180)] if self.keep is None else self.keep, "keep")
+        allowed &= ~selection.angle_mask([] if self.drop is None else self.drop, "drop")
+        bins, position = np.unique(self._bin_of(angles), return_inverse=True)
+        self._bins = pd.Index(bins, name="angle")
+        rows = np.arange(len(angles) + 1)
+        self._binning = csr_array((allowed[angles], position, rows), dtype=float)
+        self._considered = np.bincount(position, allowed[angles]) > 0
 
         binned, totals = self._bin(X)
-        labels = _labels(_players(X), y)
+        labels = per_player(y, players_of(X))
         if empty := (totals == 0).sum():
             warnings.warn(f"Left {empty} player(s) without angles out of training.", stacklevel=3)
         self.classes_ = np.unique(labels[totals > 0])
         if len(self.classes_) != 2:
-            raise ValueError(
+            raise (NothingToCompare if len(set(labels)) == 2 else ValueError)(
                 f"Expected players with angles in two classes, found {self.classes_.tolist()}. "
                 "Label the players with exactly two, such as human and bot."
             )
         return binned, totals, labels
 
+    def _bin_of(self, angles: np.ndarray) -> np.ndarray:
+        return np.minimum(np.ceil(angles / self.bin_width) * self.bin_width, 180).astype(int)
+
     def _bin(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        counts = check_array(np.asarray(X, float), ensure_non_negative=True, input_name="counts")
+        counts = np.asarray(X, float)
+        if counts.ndim != 2 or not (np.isfinite(counts) & (counts >= 0)).all():
+            raise ValueError("counts must be players x angles, with no NaN and nothing negative.")
         if not np.array_equal(_angles(X), self._angles):
             raise ValueError("These counts have other angles as columns than the training counts.")
         return counts @ self._binning, counts.sum(axis=1)
 
-    def _select(self, a: selection.Summary, b: selection.Summary) -> tuple[np.ndarray, np.ndarray]:
-        tested = self._binning.sum(axis=0) > 0
-        p = np.full(a.mean.shape, np.nan)
-        if self.alpha is not None and tested.any():
+    def _test(self, a: selection.Summary, b: selection.Summary) -> tuple[np.ndarray, np.ndarray]:
+        """The p-values, and the bins kept: for one fit, or with a row for each fold."""
+        tested, p = self._considered, np.full(a.mean.shape, np.nan)
+        if self.alpha is None:
+            return p, np.broadcast_to(tested, p.shape)
+        if tested.any():
             raw = selection.p_values(a, b, self.test)
             p[..., tested] = selection.corrected(raw[..., tested], self.correction)
-        selected = np.broadcast_to(tested, p.shape) if self.alpha is None else p < self.alpha
-        if not selected.any(axis=-1).all():
-            raise ValueError(
-                f"The filter keeps no angle{' in at least one fold' if p.ndim > 1 else ''}. "
-                "Raise alpha or set it to None, or widen the angle ranges."
-            )
-        return p, selected
+        return p, p < self.alpha
 
-    def _distance(self, shares: np.ndarray, centre: np.ndarray, selected: np.ndarray) -> np.ndarray:
+    def _ask(
+        self, shares: np.ndarray, labels: np.ndarray, players: pd.Index, train: np.ndarray
+    ) -> np.ndarray:
+        """The bins that the selector keeps, when it sees only the players in `train`."""
+        if not self._considered.any():
+            return self._considered
+        seen = pd.DataFrame(shares[train], players[train], self._bins).loc[:, self._considered]
+        classes = pd.Series(labels[train], seen.index, name="label")
+        angles = selection.chosen_by(self.selector, seen, classes)
+        return self._bins.isin(self._bin_of(angles)) & self._considered
+
+    def _parts(self, X: Any) -> np.ndarray:
+        """Classes x players x bins: the terms of equations 2 and 3."""
+        shares, centres = self.histograms(X).to_numpy(), self.prototypes_.to_numpy()
+        return self._squares(shares, centres[:, None], self.selected_.to_numpy())
+
+    def _squares(self, shares: np.ndarray, centre: np.ndarray, selected: np.ndarray) -> np.ndarray:
         shares, centre = shares * selected, centre * selected
         if self.renormalise:
             shares = _ratio(shares, shares.sum(axis=-1, keepdims=True))
             centre = np.nan_to_num(_ratio(centre, centre.sum(axis=-1, keepdims=True)))
-        return ((shares - centre) ** 2).sum(axis=-1)
+        return (shares - centre) ** 2
 
     def _nearer(self, distances: np.ndarray) -> np.ndarray:
-        first, second = (str(name).lower() for name in self.classes_)
         tie = np.isclose(distances[:, 0], distances[:, 1], rtol=1e-12, atol=0)
-        favoured = int(second == "human" or first == "bot")
-        nearer = self.classes_[np.where(tie, favoured, distances.argmin(axis=1))]
+        nearer = self.classes_[np.where(tie, innocent(self.classes_), distances.argmin(axis=1))]
         unknown = np.isnan(distances).any(axis=1)
         return np.where(unknown, UNDECIDED, nearer.astype(object)) if unknown.any() else nearer
 
-
-def leave_one_out(
-    model: PrototypeClassifier, counts: pd.DataFrame, labels: Any, *, select: str = "inside"
-) -> pd.DataFrame:
-    """Classify each player with a model fitted to all the others.
-
-    It equals refitting, but takes each fold's sums by subtracting one player from the totals.
-    ``select="outside"`` picks the angles once, from everyone: the held-out player then leaks into
-    the fold, and the option exists to show by how much.
-
-    Returns a row per player: ``label``, ``predicted``, the number of angles ``kept``, and the
-    distance ``to <class>`` for both classes.
-    """
-    if select not in ("inside", "outside"):
-        raise ValueError(f"select must be 'inside' or 'outside', not {select!r}.")
-    model = clone(model)
-    binned, totals, labels = model._prepare(counts, labels)
-    shares = _ratio(binned, totals[:, None])
-    members = [(labels == name) & (totals > 0) for name in model.classes_]
-    if min(m.sum() for m in members) < 2:
-        raise ValueError("Leave-one-out needs two players with angles in each class. Label more.")
-    summaries = [selection.summarise(shares[m]) for m in members]
-    distances, kept = np.full((len(labels), 2), np.nan), np.zeros(len(labels), int)
-    for own, other in ((0, 1), (1, 0)):
-        held, rest = members[own], members[other]
-        summary = summaries[own]
-        if select == "inside":
-            summary = selection.summarise_without_each(shares[held])
-        _, selected = model._select(summary, summaries[other])
-        without = (binned[held].sum(0) - binned[held]) / (totals[held].sum() - totals[held, None])
-        opposite = binned[rest].sum(0) / totals[rest].sum()
-        distances[held, own] = model._distance(shares[held], without, selected)
-        distances[held, other] = model._distance(shares[held], opposite, selected)
-        kept[held] = selected.sum(axis=-1)
-    result = {"label": labels, "predicted": model._nearer(distances), "kept": kept}
-    result |= {f"to {name}": distances[:, i] for i, name in enumerate(model.classes_)}
-    return pd.DataFrame(result, _players(counts))
+    def _held_out(self, X: Any, y: Any, select: str) -> pd.DataFrame | None:
+        """`leave_one_out`, taking each fold's sums by subtracting one player from the totals."""
+        if not unchanged(self, PrototypeClassifier):
+            return None
+        binned, totals, labels = self._prepare(X, y)
+        shares, players, moved = _ratio(binned, totals[:, None]), players_of(X), totals > 0
+        members = [(labels == name) & moved for name in self.classes_]
+        if min(m.sum() for m in members) < 2:
+            raise NothingToCompare("Leave-one-out needs two players with angles in each class.")
+        summaries = [selection.summarise(shares[m]) for m in members]
+        distances, kept = np.full((len(labels), 2), np.nan), np.zeros(len(labels), int)
+        for own, other in ((0, 1), (1, 0)):
+            held, rest, summary = members[own], members[other], summaries[own]
+            if self.selector is not None:
+                hidden = np.flatnonzero(held) if select == "inside" else [-1]
+                folds = (moved & (np.arange(len(labels)) != row) for row in hidden)
+                selected = np.array([self._ask(shares, labels, players, fold) for fold in folds])
+            else:
+                if select == "inside":
+                    summary = selection.summarise_without_each(shares[held])
+                selected = self._test(summary, summaries[other])[1]
+            without = (binned[held].sum(0) - binned[held]) / (
+                totals[held].sum() - totals[held, None]
+            )
+            opposite = binned[rest].sum(0) / totals[rest].sum()
+            distances[held, own] = self._squares(shares[held], without, selected).sum(axis=-1)
+            distances[held, other] = self._squares(shares[held], opposite, selected).sum(axis=-1)
+            kept[held] = selected.sum(axis=-1)
+        distances[kept == 0] = np.nan
+        result = {"label": labels, "predicted": self._nearer(distances), "kept": kept}
+        result |= {f"to {name}": distances[:, i] for i, name in enumerate(self.classes_)}
+        return pd.DataFrame(result, players)
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
 
-def _players(counts: Any) -> pd.Index:
-    return counts.index if isinstance(counts, pd.DataFrame) else pd.RangeIndex(len(counts))
-
-
 def _angles(counts: Any) -> np.ndarray:
-    columns = getattr(counts, "columns", pd.RangeIndex(np.shape(counts)[-1]))
-    angles = np.asarray(pd.to_numeric(columns, errors="coerce"))
-    if not (known := np.isin(angles, range(181))).all():
+    columns = counts.columns if hasattr(counts, "columns") else range(np.shape(counts)[-1])
+    angles = pd.to_numeric(np.asarray(columns), errors="coerce")
+    if not (known := np.isin(angles, np.arange(181))).all():
         raise ValueError(
             f"Column {columns[known.argmin()]!r} is not an angle from 0 to 180. "
             "Pass the table that angle_counts returns."
         )
-    return angles
-
-
-def _inside(angles: np.ndarray, ranges: Ranges) -> np.ndarray:
-    inside = np.zeros(len(angles), bool)
-    for ends in ranges:
-        if np.shape(ends) != (2,) or not 0 <= ends[0] <= ends[1] <= 180:
-            raise ValueError(f"Give angle ranges as [(low, high)] within 0 to 180, not {ranges!r}.")
-        inside |= (angles >= ends[0]) & (angles <= ends[1])
-    return inside
-
-
-def _labels(players: pd.Index, labels: Any) -> np.ndarray:
-    """Labels in the order of `players`: by name if both have names, otherwise by position."""
-    labels = pd.Series(labels) if isinstance(labels, Mapping) else labels
-    if isinstance(labels, pd.Series) and not labels.index.equals(players):
-        named = not any(pd.api.types.is_integer_dtype(i) for i in (players, labels.index))
-        if named or players.isin(labels.index).all() and not isinstance(players, pd.RangeIndex):
-            labels = labels.reindex(players)
-    if len(labels) != len(players):
-        raise ValueError(f"Got {len(labels)} labels for {len(players)} players. Give one each.")
-    if (missing := np.asarray(pd.isna(labels))).any():
-        raise ValueError(f"Player {players[missing.argmax()]!r} has no label. Add it or drop them.")
-    return np.asarray(labels)
+    return angles.astype(int)

@@ -1,10 +1,49 @@
-"""Which angles tell two classes apart: a t-test per angle, for one fit or every fold at once."""
+"""Which angles tell two classes apart: ranges, a user's selector, or a t-test per angle."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
-from scipy.stats import false_discovery_control
+import pandas as pd
+from scipy.stats import false_discovery_control, ttest_ind_from_stats
+from sklearn.base import clone
+
+from playtrace.validation import NothingToCompare
+
+
+def angle_mask(ranges: Any, what: str) -> np.ndarray:
+    """Which of 0 to 180 degrees are among some angles and ranges, like ``[90, (170, 180)]``."""
+    inside = np.zeros(181, bool)
+    for item in ranges if np.iterable(ranges) and not isinstance(ranges, str) else [ranges]:
+        ends = np.repeat(item, 2) if np.ndim(item) == 0 else np.asarray(item)
+        valid = ends.shape == (2,) and ends.dtype.kind in "iuf" and 0 <= ends[0] <= ends[1] <= 180
+        if not valid or np.ndim(item) == 0 and ends[0] % 1:
+            raise ValueError(
+                f"{what} must be whole angles and (low, high) ranges within 0 to 180, like "
+                f"[90, (170, 180)], not {item!r}."
+            )
+        inside[int(np.ceil(ends[0])) : int(ends[1]) + 1] = True
+    return inside
+
+
+def chosen_by(selector: Any, shares: pd.DataFrame, labels: pd.Series) -> np.ndarray:
+    """The angles that a function or a scikit-learn selector picks among the columns of `shares`."""
+    columns = shares.columns
+    if hasattr(selector, "get_support"):
+        answer = clone(selector).fit(shares, labels).get_support()
+    elif callable(selector):
+        answer = selector(shares, labels)
+    else:
+        raise ValueError(f"selector must be a function or have get_support, not {selector!r}.")
+    if isinstance(answer, pd.Series) and answer.dtype == bool:
+        answer = answer.index[answer]
+    elif isinstance(answer, pd.Series) and answer.index.name == "angle":
+        raise ValueError("The selector returned scores, not angles. Return their .index.")
+    answer = list(answer) if np.iterable(answer) else [answer]
+    if len(answer) == len(columns) and all(isinstance(each, bool | np.bool_) for each in answer):
+        answer = columns[answer]
+    elif len(answer) > 2 and all(np.ndim(each) == 0 and each in (0, 1) for each in answer):
+        raise ValueError(f"A selector's mask needs True or False for all {len(columns)} angles.")
+    return np.flatnonzero(angle_mask(answer, "The selector's answer"))
 
 
 class Summary(NamedTuple):
@@ -47,21 +86,15 @@ def p_values(a: Summary, b: Summary, test: str = "student") -> np.ndarray:
     if test not in ("student", "welch"):
         raise ValueError(f"test must be 'student' or 'welch', not {test!r}.")
     if min(a.size, b.size) < 2:
-        raise ValueError(
+        raise NothingToCompare(
             "A t-test needs two players of each class, so three for leave-one-out. "
             "Label more players, or use alpha=None."
         )
-    difference = np.abs(a.mean - b.mean)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if test == "student":
-            freedom = np.asarray(a.size + b.size - 2.0)
-            variance = (a.squares + b.squares) / freedom * (1 / a.size + 1 / b.size)
-        else:
-            va, vb = (side.squares / (side.size - 1) / side.size for side in (a, b))
-            variance = va + vb
-            freedom = variance**2 / (va**2 / (a.size - 1) + vb**2 / (b.size - 1))
-        p = 2 * stdtr(freedom, -difference / np.sqrt(variance))
-    return np.where(variance > 0, p, difference == 0)
+    first, second = (
+        (side.mean, np.sqrt(side.squares / (side.size - 1)), side.size) for side in (a, b)
+    )
+    p = ttest_ind_from_stats(*first, *second, equal_var=test == "student").pvalue
+    return np.where(a.squares + b.squares > 0, p, a.mean == b.mean)
 
 
 def corrected(p: np.ndarray, correction: str | None) -> np.ndarray:

@@ -84,6 +84,10 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
     joined[1:] = same & (segment[1:] == segment[:-1])
     np.subtract(x[1:], x[:-1], out=dx[1:])
     np.subtract(y[1:], y[:-1], out=dy[1:])
+    for step, place in ((dx, x), (dy, y)):
+        if place.dtype.kind == "f":  # 0.1 + 0.2 is not 0.3, yet nobody moved
+            tiny = np.flatnonzero((step != 0) & (np.abs(step) < 1e-6))
+            step[tiny[np.abs(step[tiny]) < 1e-13 * (10 + np.abs(place[tiny]))]] = 0
     return Steps(names, player, row, time, dx, dy, joined)
 
 
@@ -98,3 +102,14 @@ def first_moving(moves: pd.DataFrame, seconds: float) -> pd.DataFrame:
     """Each player's moves within their first `seconds` of moving time."""
     steps = steps_of(moves)
     return moves.iloc[steps.row[steps.clock() <= seconds]]
+
+
+def first_seconds(moves: pd.DataFrame, seconds: float | None) -> pd.DataFrame:
+    """Each player's moves within `seconds` of their first, pauses included; None keeps all."""
+    if seconds is None:
+        return moves
+    if isinstance(seconds, str) or not seconds > 0:
+        raise ValueError(f"seconds must be above 0, or None for the whole log, not {seconds!r}.")
+    return moves[
+        moves.time - moves.groupby("player", observed=True).time.transform("min") <= seconds
+    ]

@@ -66,18 +66,23 @@ def plot_histogram(
     return ax
 
 
-def plot_prototypes(prototypes: pd.DataFrame, selected: pd.Series, ax: Axes | None = None) -> Axes:
-    """Two prototypes back to back, pale where the filter drops the angle."""
+def plot_prototypes(
+    prototypes: pd.DataFrame,
+    selected: pd.Series,
+    ax: Axes | None = None,
+    unfiltered: pd.DataFrame | None = None,
+) -> Axes:
+    """Two prototypes back to back. What the filter takes from the `unfiltered` ones is grey."""
     ax = ax or plt.gca()
     colors, width = class_colors(prototypes.index), min(250 / len(selected), 14)
+    unfiltered = prototypes if unfiltered is None else unfiltered
     for side, (name, shares) in zip((1, -1), prototypes.iterrows(), strict=True):
-        height = side * np.sqrt(shares)
-        ax.vlines(shares.index[~selected], 0, height[~selected], color="#ccc", linewidth=width)
-        ax.vlines(shares.index[selected], 0, height[selected], color=colors[name], linewidth=width)
+        for part, color in ((unfiltered.loc[name], "#ccc"), (shares[selected], colors[name])):
+            ax.vlines(part.index, 0, side * np.sqrt(part), color=color, linewidth=width)
         ax.text(0, side * 0.62, str(name), color=colors[name], va="center", weight="bold")
     ticks = np.array([0.5, 0.25, 0.05, 0, 0.05, 0.25, 0.5])
     ax.set_yticks(np.sqrt(ticks) * np.sign(np.arange(7) - 3), [f"{tick:g}" for tick in ticks])
-    reach = max(0.75, 1.05 * np.sqrt(prototypes.to_numpy().max()))
+    reach = max(0.75, 1.05 * np.sqrt(unfiltered.to_numpy().max()))
     ax.set(ylim=(-reach, reach), ylabel="share (root scale)")
     angle_axis(ax)
     return ax
@@ -100,27 +105,50 @@ def plot_significance(p_values: pd.Series, alpha: float | None, ax: Axes | None 
 def plot_distances(
     result: pd.DataFrame, ax: Axes | None = None, names: Mapping[str, str] | None = None
 ) -> Axes:
-    """Each player's two leave-one-out distances. Misses are crosses, labelled from `names`."""
+    """Each player's two leave-one-out distances. Misses are crosses, labelled from `names`.
+
+    A distance of 0 is drawn at the edge, and a name that would overprint another is left out.
+    """
     ax = ax or plt.gca()
     y, x = (column for column in result if column.startswith("to "))
-    colors = class_colors(sorted(result.label.unique()))
-    missed = result.label != result.predicted
-    for label, rows in result.groupby("label"):
-        right, wrong = rows[~missed[rows.index]], rows[missed[rows.index]]
-        ax.plot(right[x], right[y], "o", color=colors[label], alpha=0.7, mew=0, label=str(label))
-        ax.plot(wrong[x], wrong[y], "x", color=colors[label], markersize=7, mew=1.8)
-    for player, name in (names or {}).items():
-        place = tuple(result.loc[player, [x, y]])
-        ax.annotate(name, place, xytext=(-7, 0), textcoords="offset points", size=8, ha="right")
-    both = result[[x, y]].to_numpy().ravel()
+    both = result[[x, y]].to_numpy(float).ravel()
     both = both[both > 0] if (both > 0).any() else np.array([1.0])
     ends = (both.min() / 2, both.max() * 2)
+    places, missed = result[[x, y]].clip(lower=ends[0] * 1.2), result.label != result.predicted
+    colors, handles = class_colors(sorted(result.label.unique())), []
+    for label, color in colors.items():
+        right, wrong = (places[(result.label == label) & side] for side in (~missed, missed))
+        handles += ax.plot(right[x], right[y], "o", color=color, alpha=0.7, mew=0, label=str(label))
+        ax.plot(wrong[x], wrong[y], "x", color=color, markersize=7, mew=1.8)
+    taken: list[np.ndarray] = []
+    for player, name in (names or {}).items():
+        place = places.loc[player].to_numpy()
+        spot = np.log(place) / np.log(ends[1] / ends[0])  # in lengths of the axis
+        if all((np.abs(spot - other) > (0.3, 0.035)).any() for other in taken):
+            taken += [spot] if np.isfinite(spot).all() else []
+            ax.annotate(name, tuple(place), (-7, 0), textcoords="offset points", size=8, ha="right")
     ax.plot(ends, ends, color="#999", linewidth=0.8)
     log_axis(ax, "x")
     log_axis(ax, "y")
     ax.set(xlim=ends, ylim=ends, xlabel=f"squared distance {x}", ylabel=f"squared distance {y}")
     ax.set_aspect("equal")
-    ax.legend(loc="lower left", handletextpad=0, frameon=True, framealpha=1)
+    texts = list(map(str, colors))
+    ax.legend(handles, texts, loc="lower left", handletextpad=0, frameon=True, framealpha=1)
+    return ax
+
+
+def plot_player(histogram: pd.Series, prototypes: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """One player's shares as bars, against each class's prototype as dots."""
+    ax = ax or plt.gca()
+    handles = [ax.vlines(histogram.index, 0, histogram.fillna(0), color="#444")]
+    for name, color in class_colors(prototypes.index).items():
+        handles += ax.plot(prototypes.loc[name], ".", color=color, markersize=3.5)  # type: ignore[arg-type]
+    angle_axis(ax, top=1)
+    ax.legend(
+        handles,
+        ["this player", *(f"{name} prototype" for name in prototypes.index)],
+        loc="upper left",
+    )
     return ax
 
 

@@ -1,0 +1,124 @@
+"""The movement study: recorded bots against draws of simulated humans, or against real ones."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from playtrace import datasets
+from playtrace.intervals import share
+from playtrace.movement.prototypes import PrototypeClassifier
+from playtrace.simulate.humans import simulate_humans
+from playtrace.study.filters import compare_filters as compare_filters
+from playtrace.study.filters import undecided_in_silence
+from playtrace.validation import leave_one_out
+
+#: The names under which `movement_studies` takes the public people, and whether only clicks count.
+HEROES = {"heroes": False, "heroes-clicks": True}
+_VERSIONS = {"openkore-2008", "openkore-2026"}
+_FRESH_SEED = 1_000_003  # far from the seeds of the draws
+
+
+class Study(NamedTuple):
+    """A moves table, each player's class, and the words for what kind of data that is."""
+
+    moves: pd.DataFrame
+    labels: pd.Series
+    data: str
+
+
+def combine(bots: pd.DataFrame, humans: pd.DataFrame, kind: str = "simulated") -> Study:
+    """Join two moves tables and label their players; `kind` says what the humans are."""
+    labels = {player: "bot" for player in bots.player.unique()}
+    if both := labels.keys() & set(humans.player.unique()):
+        raise ValueError(f"Player {min(both)!r} is among both the bots and the humans. Rename one.")
+    labels |= {player: "human" for player in humans.player.unique()}
+    return Study(
+        pd.concat([bots, humans], ignore_index=True),
+        pd.Series(labels, name="label").rename_axis("player").sort_index(),
+        f"recorded bots, {kind} humans",
+    )
+
+
+def _people(name: str, seconds: float) -> pd.DataFrame:
+    """Each person's first game of ten minutes or more (the paper's rule), from their first move."""
+    moves = datasets.heroes(clicks_only=HEROES[name])
+    moves = moves.assign(time=moves.time - moves.groupby("player").time.transform("min"))
+    long = moves.player[moves.time >= 600].drop_duplicates()
+    first = long[~long.str.partition(" game")[0].duplicated()]
+    return moves[moves.player.isin(first) & (moves.time <= seconds)]
+
+
+def movement_studies(
+    bots: str, humans: str | None = None, *, seconds: float = 600, seed: int = 0, draws: int = 1
+) -> list[Study]:
+    """One folder of recorded `bots` against each of several `draws` of 25 humans.
+
+    The draws have the seeds `seed`, `seed` + 1, and so on. Without `humans` they are simulated.
+    ``"heroes"`` and ``"heroes-clicks"`` draw real people from `datasets.heroes`. Any other name is
+    a folder of people's recordings, and gives only one study.
+    """
+    recorded, seeds = datasets.recorded_bots(bots, seconds=seconds), range(seed, seed + draws)
+    if humans is None:
+        return [combine(recorded, simulate_humans(25, seconds=seconds, seed=s)) for s in seeds]
+    if humans not in HEROES:
+        return [combine(recorded, datasets.recorded_humans(humans, seconds=seconds), "recorded")]
+    logs = [log for _, log in _people(humans, seconds).groupby("player")]
+    drawn = (np.sort(np.random.default_rng(s).permutation(len(logs))[:25]) for s in seeds)
+    return [combine(recorded, pd.concat([logs[i] for i in rows]), "public") for rows in drawn]
+
+
+def fresh_players(moves: pd.DataFrame, humans: str | None = None) -> Study | None:
+    """Players who are not in the study that has these `moves`; None if it is not one of ours.
+
+    They are the other version's bots, watched for as long, and either the public people who were
+    not drawn or 200 new simulated humans. `humans` is as in `movement_studies`.
+    """
+    players, seconds = moves.player.unique(), float(np.ceil(moves.time.max()))
+    others = _VERSIONS - {str(player).partition("/")[0] for player in players}
+    if len(others) != 1:
+        return None
+    bots = datasets.recorded_bots(*others, seconds=seconds)
+    if humans not in HEROES:
+        return combine(bots, simulate_humans(200, seconds=seconds, seed=_FRESH_SEED))
+    people = _people(str(humans), seconds)
+    return combine(bots, people[~people.player.isin(players)], "public")
+
+
+def held_out_draws(
+    model: PrototypeClassifier,
+    counts: list[pd.DataFrame],
+    labels: pd.Series,
+    *,
+    without: Iterable[str] = (),
+    select: str = "inside",
+) -> pd.DataFrame:
+    """Leave-one-out on each draw's angle `counts`, `without` some players; by draw and player.
+
+    A player is undecided if they have no angles, or their fold keeps none.
+    """
+    if without := list(without):
+        counts = [draw.drop(without) for draw in counts]
+    with undecided_in_silence():
+        results = [leave_one_out(model, c, labels, select=select, strict=False) for c in counts]
+    return pd.concat(dict(enumerate(results)), names=["draw"])
+
+
+def summarise_draws(results: pd.DataFrame) -> dict[str, str]:
+    """`held_out_draws` in words. Bots and real people recur in the draws, so each counts once.
+
+    A bot is caught if it always is, and a person is accused if they ever are.
+    """
+    right = results.predicted == results.label
+    perfect = right.groupby("draw").all()
+    bots = right[results.label == "bot"].groupby("player").all()
+    accused = results.predicted[results.label == "human"] == "bot"
+    if not accused.index.get_level_values("player").astype(str).str.startswith("simulated").all():
+        accused = accused.groupby("player").any()
+    return {
+        "first draw": share(right.loc[0].sum(), len(right.loc[0])),
+        "perfect draws": f"{perfect.sum()} of {len(perfect)}",
+        "bots caught": share(bots.sum(), len(bots)),
+        "false positives": share(accused.sum(), len(accused)),
+    }
