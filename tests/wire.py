@@ -1,6 +1,9 @@
-"""Build small captures and replays byte by byte, without the code under test or dpkt."""
+"""Build small captures, replays and workbooks byte by byte, without the code under test or dpkt."""
 
+import io
 import struct
+import zipfile
+from xml.sax.saxutils import escape
 
 CLIENT, SERVER = bytes([10, 0, 0, 2]), bytes([10, 0, 0, 1])
 SYN, FIN, ACK = 0x02, 0x01, 0x10
@@ -34,8 +37,8 @@ def obfuscated(packets, keys):
     return hidden
 
 
-def ip(sequence, payload=b"", flags=ACK, ports=(50000, 5121), version=4, reply=False):
-    source, target = (SERVER, CLIENT) if reply else (CLIENT, SERVER)
+def ip(sequence, payload=b"", flags=ACK, ports=(50000, 5121), version=4, reply=False, to=SERVER):
+    source, target = (to, CLIENT) if reply else (CLIENT, to)
     ports = ports[::-1] if reply else ports
     tcp = struct.pack(">HHIIBBHI", *ports, sequence % 2**32, 0, 0x50, flags, 1000, 0) + payload
     if version == 6:
@@ -56,10 +59,17 @@ def ethertype(packet):
     return b"\x08\x00" if packet[0] >> 4 == 4 else b"\x86\xdd"
 
 
+def pppoe(packet):
+    protocol = 0x21 if packet[0] >> 4 == 4 else 0x57
+    return struct.pack(">5H", 0x8864, 0x1100, 1, len(packet) + 2, protocol) + packet
+
+
 #: By name: the link type, and how it wraps an IP packet.
 LINKS = {
     "ethernet": (1, lambda p: (bytes(12) + ethertype(p) + p).ljust(60, b"\0")),
     "vlan": (1, lambda p: bytes(12) + b"\x81\x00\x00\x07" + ethertype(p) + p),
+    "pppoe": (1, lambda p: bytes(12) + pppoe(p)),
+    "cooked pppoe": (113, lambda p: bytes(14) + pppoe(p)),
     "cooked": (113, lambda p: bytes(14) + ethertype(p) + p),
     "cooked v2": (276, lambda p: ethertype(p) + bytes(18) + p),
     "bsd loopback": (0, lambda p: struct.pack("<I", 2 if p[0] >> 4 == 4 else 30) + p),
@@ -67,14 +77,14 @@ LINKS = {
 }
 
 
-def pcap(packets, link="ethernet", nano=False, order="<"):
+def pcap(packets, link="ethernet", nano=False, order="<", snap=65535):
     """A pcap file in which packet n is at 1000 + n / 4 seconds."""
     number, wrap = LINKS.get(link, (link, bytes))
     magic, per_second = (0xA1B23C4D, 10**9) if nano else (0xA1B2C3D4, 10**6)
     parts = [struct.pack(order + "IHH8xII", magic, 2, 4, 65535, number)]
     for n, frame in enumerate(map(wrap, packets)):
         time = 1000 + n // 4, n % 4 * per_second // 4
-        parts.append(struct.pack(order + "4I", *time, len(frame), len(frame)) + frame)
+        parts.append(struct.pack(order + "4I", *time, len(frame[:snap]), len(frame)) + frame[:snap])
     return b"".join(parts)
 
 
@@ -117,3 +127,42 @@ def replay(packets, version=5):
         parts.append(struct.pack(f"<IIH{len(words)}I", n, 500 * n, len(packet), *masked))
         parts.append(packet[4 * len(words) :])
     return b"".join(parts)
+
+
+def workbook(**sheets):
+    """An .xlsx file. A sheet is a list of rows; a tuple in a cell is a date, as a day number."""
+
+    def cell(value):
+        if isinstance(value, str):
+            return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>'
+        return (
+            f'<c s="1"><v>{value[0]}</v></c>'
+            if isinstance(value, tuple)
+            else f"<c><v>{value}</v></c>"
+        )
+
+    numbered = list(enumerate(sheets))
+    names = "".join(f'<sheet name="{name}" r:id="r{n}"/>' for n, name in numbered)
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = f'<Relationship Id="r%s" Type="{kind}/%s" Target="%s"/>'
+    links = "".join(link % (n, "worksheet", f"worksheets/{n}.xml") for n, _ in numbered)
+    root = link % (0, "officeDocument", "xl/workbook.xml")
+    styles = '<xf numFmtId="0"/><xf numFmtId="22"/>'
+    files = {
+        "[Content_Types].xml": "<Types/>",
+        "_rels/.rels": f"<Relationships>{root}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets>{names}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+        "xl/styles.xml": f"<styleSheet><cellXfs>{styles}</cellXfs></styleSheet>",
+    }
+    for n, name in numbered:
+        rows = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in sheets[name])
+        files[f"xl/worksheets/{n}.xml"] = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+    return zipped(files)
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

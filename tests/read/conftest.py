@@ -1,4 +1,7 @@
+import ast
+import re
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -21,3 +24,22 @@ def save(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def case():
+    """The path of a file in cases/."""
+    return Path(__file__).with_name("cases").joinpath
+
+
+@pytest.fixture
+def follow():
+    """Read, expecting a complaint; then read again with the first option that it spells out."""
+
+    def read_again(read, source, complaint):
+        with pytest.raises((ValueError, UserWarning), match=complaint) as caught:
+            read(source)
+        name, value = re.search(r"(\w+)=(\{[^}]*[^.}]\}|'[^']*')", str(caught.value)).groups()
+        return read(source, **{name: ast.literal_eval(value)})
+
+    return read_again

@@ -138,21 +138,25 @@ def test_other_traffic_is_ignored(save):
 
 
 @pytest.mark.parametrize("lost", [5, 7], ids=["in the middle", "before the FIN"])
-def test_a_lost_segment_gives_the_moves_before_it(save, lost):
+def test_a_lost_segment_costs_only_its_moves(save, lost):
     packets = [*stream(session()), wire.ip(1046, flags=wire.FIN | wire.ACK)]
     del packets[lost]
     place = f"player 150001: a lost segment at byte {21 + 5 * (lost - 3)} "
-    assert targets(with_one_warning(save(pcap(packets)), place)) == PATH[: lost - 3]
+    moves = with_one_warning(save(pcap(packets)), place + ".*lost 5 bytes in 1 stretch")
+    assert targets(moves) == PATH[: lost - 3] + PATH[lost - 2 :]
+    assert moves.segment.tolist() == [0] * (lost - 3) + [1] * (7 - lost)
+    assert moves.time.tolist() == TIMES[:4]
 
 
 @pytest.mark.parametrize(
     ("packet", "cause"),
     [(b"\xee\x7e", "unknown packet id 0x7eee"), (b"\xf3\x00\x00\x00", "impossible length")],
 )
-def test_a_packet_that_cannot_be_framed_gives_the_moves_before_it(save, packet, cause):
+def test_a_packet_that_cannot_be_framed_starts_a_segment(save, packet, cause):
     packets = session()
     packets.insert(4, packet)
-    assert targets(with_one_warning(save(pcap(stream(packets))), f"{cause}.* byte 31")) == PATH[:2]
+    moves = with_one_warning(save(pcap(stream(packets))), f"{cause}.* byte 31")
+    assert targets(moves) == PATH and moves.segment.tolist() == [0, 0, 1, 1, 1]
 
 
 def test_a_move_inside_a_chat_message_is_no_move(save):
@@ -169,7 +173,7 @@ def test_a_move_inside_a_chat_message_is_no_move(save):
         (pcap([])[:10], "no game connection.*cut off"),
         (pcap(stream([b"GET / HTTP/1.1"])), "no game connection of a known client.*among 1 TCP"),
         (pcap(stream([b"\x2d\x02" + bytes(17), LOADED])), "20070521.*another version.*`client`"),
-        (pcap(stream([connect() + b"\xff" * 4, LOADED])), "opens but.*another version"),
+        (pcap(stream([connect() + b"\xff" * 9, b"\xff" * 2])), "opens but.*another version"),
         (pcap(stream(session([]))), "no moves: player 150001"),
         (pcap(stream(session())[3:]), "begun mid-connection needs `client`"),
     ],
@@ -230,8 +234,11 @@ def documented_client():
 
 
 def test_the_documented_file_describes_another_version(save):
-    path = save(pcap(stream([connect() + b"\xff" * 4, *session()[1:]])))
-    assert targets(read_moves(path, client=save(documented_client(), "20220406.toml"))) == PATH
+    moves = [b"\x37\x04" + wire.cell(*target) for target in PATH]
+    path = save(pcap(stream([b"\x2d\x02" + connect()[2:], LOADED, *moves])))
+    with pytest.raises(ValueError, match="give `client` a file that describes it"):
+        read_moves(path)
+    assert targets(read_moves(path, client=save(documented_client(), "mine.toml"))) == PATH
 
 
 @pytest.mark.parametrize(
@@ -239,9 +246,9 @@ def test_the_documented_file_describes_another_version(save):
     [
         ("move =", "mvoe =", "unknown entry mvoe"),
         ("move =", "# move =", "'move' is missing"),
-        ("at = 2 ", "at = 4 ", "move does not fit in 5 bytes"),
-        ("0x035f", "'0x035f'", "without quotes"),
-        ("lengths-20180620", "nothing", "nothing.csv"),
+        ("at = 2,", "at = 4,", "move does not fit in 5 bytes"),
+        ("0x0437", "'0x0437'", "without quotes"),
+        ("lengths-20151104", "nothing", "nothing.csv"),
         ("[packets]", "[packets", "line"),
     ],
 )

@@ -1,19 +1,21 @@
 """Capture files to TCP segments, one at a time."""
 
 import struct
+from collections import Counter
 from collections.abc import Callable, Iterator
 from socket import AF_INET, AF_INET6, inet_ntop
 from typing import Any
 
 import dpkt
 from dpkt import pcapng
+from dpkt.ethernet import Ethernet
 
 from playtrace.read.files import Input, LimitError
 
 MAX_RECORD_BYTES = 16 << 20
 _PCAPNG = b"\x0a\x0d\x0d\x0a"
 
-Frame = tuple[float, int, bytes]  # time, link type, bytes
+Frame = tuple[float, int, bytes, int]  # time, link type, bytes, length on the wire
 Flow = tuple[bytes, int, bytes, int]  # source address and port, destination address and port
 Segment = tuple[float, Flow, int, int, bytes]  # time, flow, sequence number, flags, payload
 
@@ -27,7 +29,7 @@ def sender(flow: Flow) -> str:
 
 
 class _Records:
-    """Reads all that is asked for or raises: dpkt passes on a cut-off frame without a word."""
+    """Reads all that is asked for or raises, unless the file ends between two frames."""
 
     def __init__(self, file: Input) -> None:
         self.file = file
@@ -43,12 +45,14 @@ class _Records:
 
 
 def _pcap_frames(records: _Records) -> Iterator[Frame]:
-    reader = dpkt.pcap.Reader(records)
-    link = reader.datalink() & 0xFFFF
-    records.end_of_frame = records.file.position
-    for time, frame in reader:
-        records.end_of_frame = records.file.position
-        yield float(time), link, frame
+    head = records.read(24)  # dpkt's own reader does not tell when a frame was cut short
+    header = struct.Struct(dpkt.pcap.MAGIC_TO_PKT_HDR[int.from_bytes(head[:4])].__hdr_fmt__)
+    link = struct.unpack_from(header.format[0] + "I", head, 20)[0] & 0xFFFF
+    per_second, records.end_of_frame = 1e9 if 0x3C in head[:4] else 1e6, 24
+    while fields := records.read(header.size):
+        seconds, ticks, size, length = header.unpack(fields)[:4]
+        frame, records.end_of_frame = records.read(size), records.file.position
+        yield seconds + ticks / per_second, link, frame, length
 
 
 def _pcapng_frames(records: _Records) -> Iterator[Frame]:
@@ -74,9 +78,9 @@ def _pcapng_frames(records: _Records) -> Iterator[Frame]:
             per_second = (2 if power & 0x80 else 10) ** (power & 0x7F)
             interfaces.append((interface.linktype, per_second, start))
         elif kind == pcapng.PCAPNG_BT_EPB:
-            number, high, low, size = struct.unpack_from(order + "4I", block, 8)
+            number, high, low, size, length = struct.unpack_from(order + "5I", block, 8)
             link, per_second, start = interfaces[number]
-            yield start + (high << 32 | low) / per_second, link, block[28 : 28 + size]
+            yield start + (high << 32 | low) / per_second, link, block[28 : 28 + size], length
 
 
 def _frames(file: Input, notes: list[str]) -> Iterator[Frame]:
@@ -95,11 +99,11 @@ def _ip(packet: bytes) -> Any:
     return {4: dpkt.ip.IP, 6: dpkt.ip6.IP6}.get(packet[0] >> 4, bytes)(packet)
 
 
-#: From a frame to the IP packet in it, by link type.
+#: From a frame to its outermost packet, by link type.
 _LINKS: dict[int, Callable[[bytes], Any]] = {
-    1: lambda frame: dpkt.ethernet.Ethernet(frame).data,  # VLAN tags included
-    113: lambda frame: _ip(frame[16:]),  # Linux cooked
-    276: lambda frame: _ip(frame[20:]),  # Linux cooked, version 2
+    1: Ethernet,  # VLAN tags and PPPoE included
+    113: lambda frame: Ethernet(frame[2:]),  # Linux cooked
+    276: lambda frame: Ethernet(bytes(12) + frame[:2] + frame[20:]),  # Linux cooked, version 2
     **dict.fromkeys([0, 108], lambda frame: _ip(frame[4:])),  # BSD loopback
     **dict.fromkeys([12, 14, 101, 228, 229], _ip),  # raw IP
 }
@@ -120,20 +124,27 @@ def _usual(time: float, frame: bytes) -> Segment | None:
     return time, (src, sport, dst, dport), sequence, flags, frame[14 + headers : 14 + size]
 
 
-def tcp_segments(file: Input, notes: list[str]) -> Iterator[Segment]:
-    """Yield each TCP segment. Whatever cannot be read is said in `notes`."""
-    for time, link, frame in _frames(file, notes):
+def tcp_segments(file: Input, notes: list[str], cuts: list[int]) -> Iterator[Segment]:
+    """Yield each TCP segment. `notes` gets what cannot be read, and `cuts` any snap length."""
+    links = Counter[int]()
+    for time, link, frame, length in _frames(file, notes):
+        links[link] += 1
+        if len(frame) < length:
+            cuts[:] = [len(frame)]
         if link == 1 and len(frame) >= _USUAL.size and (segment := _usual(time, frame)):
             yield segment
-            continue
-        if link not in _LINKS:
-            raise ValueError(
-                f"unknown link type {link}. Capture on an Ethernet, loopback or 'any' interface."
-            )
-        try:
-            ip = _LINKS[link](frame)
-        except Exception:  # dpkt has many ways to fail on odd frames; a game's shows up as a gap
-            continue
-        tcp = getattr(ip, "data", None)
-        if isinstance(tcp, dpkt.tcp.TCP):
-            yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp.seq, tcp.flags, tcp.data
+        elif link in _LINKS:
+            try:
+                ip = _LINKS[link](frame)
+            except Exception:  # dpkt has many ways to fail on odd frames; a game's leaves a gap
+                continue
+            while isinstance(ip, Ethernet | dpkt.pppoe.PPPoE | dpkt.ppp.PPP):
+                ip = ip.data
+            if isinstance(ip, dpkt.ip.IP | dpkt.ip6.IP6) and isinstance(
+                tcp := ip.data, dpkt.tcp.TCP
+            ):
+                yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp.seq, tcp.flags, tcp.data
+    foreign = [f"unknown link type {n} in {links[n]:,} packet(s)" for n in links if n not in _LINKS]
+    if 0 < len(foreign) == len(links):
+        raise ValueError(f"{foreign[0]}. Capture on an Ethernet, loopback or 'any' interface.")
+    notes += [f"skipped an {note}" for note in foreign]

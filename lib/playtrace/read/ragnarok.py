@@ -1,10 +1,9 @@
 """The bytes that a Ragnarok Online client sends, to packets, to what the player did."""
 
-from collections.abc import Iterator
-
 from playtrace.read.versions import VARIABLE, Client
 
 Packet = tuple[float, int, bytes]  # time, true id, bytes as sent
+Cut = tuple[list[Packet], bytes, int, str]  # packets, the bytes left, the state, any fault
 Event = tuple[float, str, int, int]  # time, action, x, y
 
 _ACTION_TYPES = {0: "attack", 7: "attack", 2: "sit", 3: "stand"}
@@ -20,39 +19,33 @@ def position(field: bytes) -> tuple[int, int]:
     return bits >> 14, bits >> 4 & 0x3FF
 
 
-class Framer:
-    """Cuts a stream into packets. Each starts with an id, and the id fixes its length."""
+def cut(client: Client, time: float, data: bytes, state: int | None = None) -> Cut:
+    """Cut `data` into packets. Each starts with an id, and the id fixes its length.
 
-    def __init__(self, client: Client) -> None:
-        self.client = client
-        self.rest = b""  # the start of a packet whose end has not arrived
-        self.framed = 0  # bytes
-        self.fault = ""  # why the stream cannot be framed any further
-        self.state, self.factor, self.increment = client.keys or (0, 0, 0)
+    `state` is that of the obfuscation, and None at the start of a connection.
+    """
+    first, factor, increment = client.keys or (0, 0, 0)
+    packets, start, state = list[Packet](), 0, first if state is None else state
+    while len(data) - start >= 2:
+        after = (state * factor + increment) % 2**32
+        number = (data[start] | data[start + 1] << 8) ^ (after >> 16 & 0x7FFF)
+        length = client.lengths.get(number)
+        if length == VARIABLE:
+            length = data[start + 2] | data[start + 3] << 8 if len(data) - start >= 4 else 4
+        if length is None or length < 4 and client.lengths[number] == VARIABLE:
+            fault = "unknown packet id" if length is None else "impossible length of packet"
+            return packets, data[start:], state, f"{fault} {number:#06x}"
+        if len(data) - start < length:
+            break
+        packets.append((time, number, data[start : start + length]))
+        state, start = after, start + length
+    return packets, data[start:], state, ""
 
-    def feed(self, time: float, data: bytes) -> Iterator[Packet]:
-        """Take the next bytes of the stream, and yield the packets that they complete."""
-        data, start = self.rest + data, 0
-        while len(data) - start >= 2 and not self.fault:
-            state = (self.state * self.factor + self.increment) % 2**32
-            number = (data[start] | data[start + 1] << 8) ^ (state >> 16 & 0x7FFF)
-            length = self.client.lengths.get(number)
-            if length == VARIABLE:
-                if len(data) - start < 4:
-                    break
-                length = data[start + 2] | data[start + 3] << 8
-                if length < 4:
-                    self.fault = f"impossible length of packet {number:#06x}"
-                    break
-            if length is None:
-                self.fault = f"unknown packet id {number:#06x}"
-            elif len(data) - start < length:
-                break
-            else:
-                yield time, number, data[start : start + length]
-                self.state, start = state, start + length
-        self.framed += start
-        self.rest = b"" if self.fault else data[start:]
+
+def lacking(client: Client, start: bytes) -> int:
+    """The bytes still to come of a packet with a plain id, as far as its `start` tells."""
+    length = client.lengths.get(int.from_bytes(start[:2], "little"), 0) if start[1:] else 0
+    return (int.from_bytes(start[2:4], "little") if length == VARIABLE else length) - len(start)
 
 
 def event(client: Client, packet: Packet) -> Event | None:
@@ -65,9 +58,3 @@ def event(client: Client, packet: Packet) -> Event | None:
     if name == "action":
         name = _ACTION_TYPES.get(data[client.field_at[name]])
     return None if name is None else (time, name, 0, 0)
-
-
-def character(client: Client, connect: bytes) -> str:
-    """The character id in a connect packet."""
-    at = client.field_at["connect"]
-    return str(int.from_bytes(connect[at : at + 4], "little"))

@@ -4,36 +4,40 @@ import heapq
 from collections.abc import Iterator
 
 MAX_WAITING_BYTES = 1 << 20  # a game client sends that much in hours
+Piece = tuple[float, int, bytes]  # time, the bytes lost before it, its own bytes
 
 
 class Stream:
     """One direction of a connection, from sequence number `start` on.
 
     >>> stream = Stream(start=100)
-    >>> [list(stream.add(*segment)) for segment in [(102, b"cd"), (100, b"ab"), (100, b"ab")]]
-    [[], [b'ab', b'cd'], []]
+    >>> list(stream.add(0.5, 102, b"cd")), list(stream.add(0.7, 100, b"a")), list(stream.take(True))
+    ([], [(0.7, 0, b'a')], [(0.7, 1, b'cd')])
     """
 
     def __init__(self, start: int) -> None:
         self.start = start
-        self.delivered = 0
-        self.sent = 0  # more than `delivered` while a segment is missing
-        self.waiting: list[tuple[int, bytes]] = []
-        self.waiting_bytes = 0
+        self.first = self.time = 0.0  # when the first and the last bytes were delivered
+        self.delivered = self.waiting_bytes = 0
+        self.waiting: list[tuple[int, float, bytes]] = []
 
-    def add(self, sequence: int, payload: bytes) -> Iterator[bytes]:
+    def add(self, time: float, sequence: int, payload: bytes) -> Iterator[Piece]:
         """Take a segment, and yield whatever can now be delivered."""
         ahead = (sequence - self.start - self.delivered + 2**31) % 2**32 - 2**31
-        offset = self.delivered + ahead
-        self.sent = max(self.sent, offset + len(payload))
-        if self.waiting_bytes > MAX_WAITING_BYTES:  # the missing segment is not coming
-            self.waiting.clear()
-            return
-        heapq.heappush(self.waiting, (offset, payload))
+        heapq.heappush(self.waiting, (self.delivered + ahead, time, payload))
         self.waiting_bytes += len(payload)
-        while self.waiting and self.waiting[0][0] <= self.delivered:
-            offset, payload = heapq.heappop(self.waiting)
+        return self.take(False)
+
+    def take(self, ended: bool) -> Iterator[Piece]:
+        """A missing segment is waited for until the capture has `ended`, or too much waits."""
+        while self.waiting:
+            gap = max(0, self.waiting[0][0] - self.delivered)
+            if gap and not ended and self.waiting_bytes <= MAX_WAITING_BYTES:
+                return
+            offset, time, payload = heapq.heappop(self.waiting)
             self.waiting_bytes -= len(payload)
-            if new := payload[self.delivered - offset :]:
-                self.delivered += len(new)
-                yield new
+            if (new := payload[self.delivered + gap - offset :]) or gap:
+                self.delivered += gap + len(new)
+                self.time = max(self.time, time)  # the stream's order stands, whatever the clock
+                self.first = self.first or time
+                yield self.time, gap, new

@@ -43,9 +43,11 @@ def _keys(keys: str | Sequence[int | str]) -> tuple[int, ...]:
 
 def _parse(path: Path) -> Client:
     spec = tomllib.loads(path.read_text("utf-8-sig"))
-    table = path.parent / spec["lengths"]
-    rows = (table if table.exists() else BUNDLED / spec["lengths"]).read_text("utf-8-sig")
-    lengths = {int(row["id"], 16): int(row["length"]) for row in csv.DictReader(rows.splitlines())}
+    lengths: dict[int, int] = {}
+    for table in [spec["lengths"]] if isinstance(spec["lengths"], str) else spec["lengths"]:
+        folder = path.parent if (path.parent / table).exists() else BUNDLED
+        text = (folder / table).read_text("utf-8-sig")
+        lengths |= {int(r["id"], 16): int(r["length"]) for r in csv.DictReader(text.splitlines())}
     packets = {"maploaded": {"id": 0x007D}} | spec["packets"]
     unknown = {*spec} - {"lengths", "keys", "packets"} | {*packets} - {*FIELD_BYTES}
     unknown |= {key for packet in packets.values() for key in packet} - {"id", "at", "length"}
@@ -79,7 +81,7 @@ def load_client(client: str | int | os.PathLike[str]) -> Client:
         return bundled()[str(client)]
     if not Path(str(client)).is_file():
         raise ValueError(
-            f"Unknown client version {client}: give one of {some(bundled())}, or the path of a "
+            f"Unknown client version {client}: give one of {some(bundled(), 9)}, or the path of a "
             "TOML file that describes it (see docs/formats.md)."
         )
     try:
