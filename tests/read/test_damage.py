@@ -24,6 +24,10 @@ SAMPLES = {
     "excel": DATED.to_csv(index=False, sep=";", date_format="%d.%m.%Y %H:%M:%S").encode(),
     "jsonl": TABLE.to_json(orient="records", lines=True).encode(),
     "parquet": TABLE.to_parquet(),
+    "json": TABLE.to_json(orient="records").encode(),
+    "spaces": TABLE.to_string(index=False).encode(),
+    "workbook": wire.workbook(moves=[list(TABLE), *TABLE.values.tolist()]),
+    "zip": wire.zipped({"log": TABLE.to_csv()}),
 }
 ROUNDS = 150
 
@@ -64,5 +68,7 @@ def test_losing_segments_never_invents_a_move(save, seed):
     kept = packets[:6] + [packet for packet in packets[6:] if rng.random() > 0.1]
     reading = load("moves", save(wire.pcap(kept)))
     found = list(zip(reading.table.x, reading.table.y, strict=True))
-    assert found == path[: len(found)]
+    for _, moves in reading.table.groupby("segment"):
+        run = list(zip(moves.x, moves.y, strict=True))
+        assert run == path[path.index(run[0]) :][: len(run)]
     assert bool(reading.notes) == (found != path)

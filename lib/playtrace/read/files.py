@@ -1,15 +1,21 @@
-"""Open a file, gzipped or not, and word what goes wrong with it."""
+"""Open a file, packed or not, and word what goes wrong with it."""
 
+import bz2
 import gzip
-import io
+import lzma
+import re
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 MAX_UNPACKING_RATIO = 200  # real logs and captures shrink 3 to 30 times
 ALWAYS_UNPACKED_BYTES = 64 << 20
 MAX_WHOLE_FILE_BYTES = 2 << 30  # tables and replays are held in memory; captures are streamed
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class LimitError(ValueError):
@@ -17,9 +23,9 @@ class LimitError(ValueError):
 
 
 class Input:
-    """The unpacked bytes of a file, counted so that a gzip bomb is stopped early."""
+    """The unpacked bytes of a file, counted so that a bomb is stopped early."""
 
-    def __init__(self, stream: io.BufferedReader | gzip.GzipFile, packed_size: int) -> None:
+    def __init__(self, stream: Any, packed_size: int) -> None:
         self.stream = stream
         self.packed_size, self.position = packed_size, 0
         self.limit = max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed_size)
@@ -32,7 +38,7 @@ class Input:
         if self.position > self.limit:
             raise LimitError(
                 f"it unpacks to over {MAX_UNPACKING_RATIO} times its size. If that is right, "
-                "unpack it first."
+                "unpack it first, or save a workbook as CSV."
             )
         return data
 
@@ -45,20 +51,37 @@ class Input:
         raise LimitError(f"it holds over {MAX_WHOLE_FILE_BYTES >> 30} GiB. Split it.")
 
 
+def _unpacked(raw: Any) -> Any:
+    magic = raw.peek(5)
+    if not magic.startswith(b"PK\3\4"):
+        return next((p.open(raw) for start, p in _PACKINGS.items() if magic.startswith(start)), raw)
+    try:
+        archive = zipfile.ZipFile(raw)
+        names = [n for n in archive.namelist() if not re.search(r"(^|/)\.|/$", n)]
+        if {"[Content_Types].xml", "mimetype"} & {*names}:  # a workbook
+            raw.seek(0)
+            return raw
+        if len(names) != 1:
+            raise ValueError(f"the archive holds {len(names)} files. Unpack it into a folder.")
+        return archive.open(names[0])
+    except RuntimeError as error:  # a password, or a rare method
+        raise ValueError(f"{error}. Unpack it first.") from None
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[Input]:
     """Open `path`. Whatever goes wrong inside the block becomes a ValueError that names it."""
     try:
         with path.open("rb") as raw:
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            file = Input(stream, path.stat().st_size)
+            file = Input(_unpacked(raw), path.stat().st_size)
             if not file.head:
                 raise ValueError("the file is empty. Record or export it again.")
             yield file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise ValueError(f"{path}: the gzip data is damaged ({error}). Copy it again.") from None
-    except OSError as error:
-        raise ValueError(f"{path}: {error.strerror or error}. Check the path.") from None
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:
+            raise ValueError(f"{path}: {error.strerror}. Check the path.") from None
+        cause = f"the workbook, zip, bzip2, xz or gzip data is damaged ({error})"
+        raise ValueError(f"{path}: {cause}. Save it as CSV, or copy it again.") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 

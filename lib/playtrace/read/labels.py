@@ -1,38 +1,46 @@
 """A table that says what each player is."""
 
 import os
+import re
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from playtrace.read import values
-from playtrace.read.columns import Wanted
+from playtrace.read.columns import Columns, Wanted, as_mapping
 from playtrace.read.files import opened, some
 from playtrace.read.tables import Raw, from_frame, read_table
 
+_IS_BOT = {"(?i)^(1|true|t|yes|y)$": "bot", "(?i)^(0|false|f|no|n)$": "human"}
+
 
 def _checked(
-    raw: Raw, roles: dict[str, str], top: str, players: Iterable[str] | None, notes: list[str]
+    raw: Raw, roles: dict[str, str], named: bool, players: Iterable[str] | None, notes: list[str]
 ) -> pd.DataFrame:
+    top = next(iter(roles))
+    if not named and re.search("(?i)bot", raw.names[top]):
+        raw.cells[top] = values.names(raw.cells[top]).astype(object).replace(_IS_BOT, regex=True)
     table = pd.DataFrame(
         {
-            role: values.names(cells)
+            role: values.ids(cells)
             if role in ("player", "group")
-            else values.keywords(cells, notes)
+            else values.keywords(cells, notes, values.NULLS + "|NA")  # as R writes "missing"
             for role, cells in raw.cells.items()
-        },
-        dtype=object,
-    ).dropna(how="all")
-    table = table.drop_duplicates()
+        }
+    )
+    table = values.without_totals(table, notes) if players is None else table
+    table = table.astype(object).dropna(how="all").drop_duplicates()
     values.refuse(table[top].rename("label"), table.player.isna(), "has no player. Name one.")
+    if players is None and len(blank := table.player[table[top].isna()]):
+        notes.append(f"{len(blank):,} player(s) have no label: {some(blank)}")
     table = table.dropna(subset=top)
     values.refuse(table.player, table.player.duplicated(), "is labelled twice. Keep one row.")
     if "group" in table:
         values.refuse(table.player, table.group.isna(), f"has no {roles['group']}. Give one.")
     if players is not None:
-        known = pd.Index(pd.Series(players).unique())
+        known = values.names(pd.Series(list(players))).cat.categories
         unknown = ~table.player.isin(known)
         values.refuse(
             table.player,
@@ -54,7 +62,7 @@ def read_labels(
     *,
     levels: Sequence[str] | None = None,
     group: str | None = None,
-    columns: Mapping[str, str | None] | None = None,
+    columns: Columns | str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read what each player is, from a table with a row per player.
@@ -67,7 +75,8 @@ def read_labels(
         gives a warning.
     levels : list of str, optional
         The columns of a hierarchy, coarsest first; finer ones may be empty. By default the one
-        column called label, class, kind or type, which comes back as `label`.
+        column called label, class, kind or type, which comes back as `label`; or else a flag
+        called is_bot, whose yes and no come back as ``bot`` and ``human``.
     group : str, optional
         A column that says which players are one person.
     columns, encoding : optional
@@ -89,15 +98,15 @@ def read_labels(
     roles = dict(own or {"label": "label"})
     if group:
         own["group"] = roles["group"] = group
-    wanted = Wanted(["player", *roles], chosen={**own, **(columns or {})})
+    wanted = Wanted(["player", *roles], chosen={**own, **as_mapping(columns)})
     notes: list[str] = []
-    top = next(iter(roles))
+    named = bool(levels) or "label" in wanted.chosen
     if isinstance(source, pd.DataFrame):
-        labels = _checked(from_frame(source, wanted), roles, top, players, notes)
+        labels = _checked(from_frame(source, wanted), roles, named, players, notes)
     else:
         with opened(Path(source).expanduser()) as file:
-            raw = read_table(file, wanted, encoding, False, notes)
-            labels = _checked(raw, roles, top, players, notes)
+            raw = read_table(file, wanted, notes, encoding)
+            labels = _checked(raw, roles, named, players, notes)
     if notes:
         warnings.warn("Labels: " + "; ".join(notes), stacklevel=2)
     return labels

@@ -1,8 +1,9 @@
 """One file, of any format, to a tidy table of moves or actions."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +11,21 @@ import pandas as pd
 
 from playtrace.read import values
 from playtrace.read.captures import read_capture
-from playtrace.read.columns import Wanted, unit_in
+from playtrace.read.columns import Columns, Wanted, unit_in
 from playtrace.read.files import opened, some
+from playtrace.read.order import in_order, starts
 from playtrace.read.pcap import is_capture
 from playtrace.read.replays import BANNER, read_replay
-from playtrace.read.tables import NUMERIC, Raw, from_frame, read_table
+from playtrace.read.tables import Raw, from_frame, read_table
 from playtrace.read.versions import Client
 
 COLUMNS = {
     "moves": ["player", "segment", "time", "x", "y"],
-    "actions": ["player", "time", "action"],
+    "actions": ["player", "segment", "time", "action"],
 }
 PLAUSIBLE_GAP_S = (0.001, 15)  # the median time between one player's moves
+_GIVE_UNIT = "Give time_unit='ms', 's', or the seconds in one unit."
+_DATE_DIGITS = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6}|\d{9})?"
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,22 @@ class Options:
     """How to read each file. `read_moves` describes the fields."""
 
     kind: str
-    columns: Mapping[str, str | None] = field(default_factory=dict)
-    time_unit: str | float | None = None
-    date_format: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    clients: Sequence[Client] = ()
+    columns: Columns
+    time_unit: str | float | None
+    date_format: str | None
+    decimal: str | None
+    encoding: str | None
+    clients: Sequence[Client]
+    segments: bool  # whether the table gets that column
 
     def wanted(self) -> Wanted:
         if self.kind == "actions":
-            return Wanted(["action"], ["player", "time", "date"], self.columns)
-        return Wanted(["x", "y", "time"], ["player", "date", "map", "segment"], self.columns)
+            segment = ["segment"] if self.segments or "segment" in self.columns else []
+            return Wanted(["action"], ["player", "time", "date", *segment], self.columns)
+        others = ["player", "date", "map", "segment", "z"]
+        if self.columns.get("time", "") is None:
+            return Wanted(["x", "y"], ["time", *others], self.columns)
+        return Wanted(["x", "y", "time"], others, self.columns)
 
 
 @dataclass
@@ -50,33 +59,8 @@ class Log:
     table: pd.DataFrame
     dropped: int
     notes: list[str]
-
-
-def starts(*columns: pd.Series) -> np.ndarray:
-    """Where any of the columns differs from the row before, and the first row."""
-    new = np.zeros(len(columns[0]), bool)
-    new[:1] = True
-    for column in columns:
-        array = (column.cat.codes if column.dtype == "category" else column).to_numpy()
-        new[1:] |= array[1:] != array[:-1]
-    return new
-
-
-def in_order(table: pd.DataFrame) -> pd.DataFrame:
-    """Sort by player and time. Rows with equal times keep their order."""
-    player, time = table.player.cat.codes.to_numpy(), table.time.to_numpy()
-    same = player[1:] == player[:-1]
-    if np.where(same, time[1:] >= time[:-1], player[1:] > player[:-1]).all():
-        return table.reset_index(drop=True)
-    order = np.argsort(player, kind="stable")
-    player, time = player[order], time[order]
-    unsorted = np.unique(player[1:][(time[1:] < time[:-1]) & (player[1:] == player[:-1])])
-    bounds = player.searchsorted(unsorted), player.searchsorted(unsorted, side="right")
-    for start, stop in zip(*bounds, strict=True):
-        own = time[start:stop].argsort(kind="stable")
-        order[start:stop], time[start:stop] = order[start:stop][own], time[start:stop][own]
-    columns = {name: table[name].values[order] for name in table if name != "time"}
-    return pd.DataFrame(columns | {"time": time}, copy=False)
+    used: set[str]  # the options that could have an effect on it
+    timed: bool = True
 
 
 def _dates(cells: pd.DataFrame, date_format: str | None) -> pd.Series | None:
@@ -91,65 +75,107 @@ def _dates(cells: pd.DataFrame, date_format: str | None) -> pd.Series | None:
     if times.empty or numeric.all() and not date_format:
         return None
     if "date" in cells and first.str.match(r"\d+:").all():
-        times = (values.text(cells.date) + " " + times).dropna().rename("time")
+        times = (values.text(cells.pop("date")) + " " + times).dropna().rename("time")
     return values.dates(times, date_format) if len(times) else times.astype(np.float64)
 
 
 def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
     """The cells as names and floats, and whether the times were dates, and so are seconds."""
-    table = raw.cells.drop(columns="date", errors="ignore")
-    dates = _dates(raw.cells, options.date_format) if "time" in table else None
+    table, date_format = raw.cells.copy(deep=False), options.date_format
+    if "player" in table:
+        table = values.without_totals(table.assign(player=values.ids(table.player)), notes)
+    numeric = [role for role in ("time", "x", "y") if role in table]
+    table = table.assign(**{role: table[role].infer_objects() for role in numeric})
+    if "date" in table and not re.search("%[HIMX]|%T", date_format or ""):
+        date_format = None  # it describes the date column
+    dates = _dates(table, date_format) if "time" in table else None
     if dates is not None:
         table["time"] = dates
-    numeric = [role for role in NUMERIC if role in table]
     texts = {r: values.text(table[r]) for r in numeric if not values.has_numbers(table[r])}
     marks = {} if options.decimal else values.decimal_marks(texts, raw.delimiter)
     for role in table:
         if role in numeric:
             mark = marks.get(role, options.decimal or ".")
             table[role] = values.numbers(texts.get(role, table[role]), mark)
-        elif role == "player":
-            table[role] = values.names(table[role])
-        else:
+        elif role in ("map", "segment", "action"):
             table[role] = values.keywords(table[role], notes)
     return table, dates is not None
 
 
-def _gaps(table: pd.DataFrame) -> pd.Series:
-    """A sample of the times between a player's consecutive rows."""
-    every = max(1, len(table) // 100_000)
-    player, time = table.player.cat.codes.to_numpy(), table.time.to_numpy()
-    return pd.Series((time[1::every] - time[:-1:every])[player[1::every] == player[:-1:every]])
+def _steps(table: pd.DataFrame, name: str) -> pd.Series:
+    """A sample of the changes in a column between a player's consecutive rows."""
+    every, player = max(1, len(table) // 100_000), table.player.cat.codes.to_numpy()
+    ends = table[name].iloc[1::every], table[name].iloc[:-1:every]
+    if not values.has_numbers(table[name]):
+        ends = tuple(pd.to_numeric(e.astype(str).str.replace(",", "."), "coerce") for e in ends)
+    steps = ends[0].to_numpy(float, na_value=np.nan) - ends[1].to_numpy(float, na_value=np.nan)
+    return pd.Series(steps[player[1::every] == player[:-1:every]])
 
 
-def _seconds(table: pd.DataFrame, name: str, options: Options, notes: list[str]) -> pd.Series:
-    """Numeric times in seconds. Their unit is given, named, or the only one that makes sense."""
-    if unit := options.time_unit or unit_in(name):
-        return table.time / (values.PER_SECOND.get(str(unit)) or 1 / float(unit))
-    unit = values.unix_unit(table.time)
-    if unit and unit != "s":
-        notes.append(f"read {len(table):,} times as Unix time in {unit}; `time_unit` changes that")
-        return table.time / values.PER_SECOND[unit]
-    if values.are_spreadsheet_days(table.time):
-        notes.append(f"read {len(table):,} times as a spreadsheet's days; `time_unit` changes that")
-        return ((table.time - 25_569) * 86_400).round()
-    if options.kind == "moves" and not (unit and "unix" in name.lower()):
-        gaps = _gaps(table)
-        gap = gaps[gaps > 0].median()
-        if gap < PLAUSIBLE_GAP_S[0] or gap >= PLAUSIBLE_GAP_S[1]:
-            raise ValueError(
-                f"the unit of {name!r} is unclear: moves are typically {gap:.3g} apart, which is "
-                "unlikely to be seconds. Give time_unit='ms', 's', or the seconds in one unit."
-            )
-    return table.time
+def _seconds(times: pd.Series, name: str, options: Options, notes: list[str]) -> pd.Series | None:
+    """Numeric times in seconds, if their unit is given, named, or shown by their size."""
+    if (unit := options.time_unit or unit_in(name)) and unit != "?":
+        return times / (values.PER_SECOND.get(str(unit)) or 1 / float(unit))
+    span = [f"{time:.0f}" for time in (times.min(), times.max())]
+    if all(re.fullmatch(_DATE_DIGITS, time) for time in span):
+        date_format = "%Y%m%d%H%M%S%f"[: len(span[0]) - 2]
+        raise ValueError(
+            f"{name!r} holds numbers like {span[0]}, which look like dates. Give "
+            f"date_format={date_format!r}, or else `time_unit`."
+        )
+    unix = None if unit else values.unix_unit(times)
+    if unix and unix != "s":
+        notes.append(f"read {len(times):,} times as Unix time in {unix}; `time_unit` changes that")
+        return times / values.PER_SECOND[unix]
+    if not unit and values.are_spreadsheet_days(times):
+        notes.append(f"read {len(times):,} times as a spreadsheet's days; `time_unit` changes that")
+        return ((times - 25_569) * 86_400).round()
+    if unit or not unix and re.search(r"[(\[]", name):
+        raise ValueError(f"the unit of {name!r} is unclear. {_GIVE_UNIT}")
+    return times if unix and "unix" in name.lower() else None
+
+
+def _days(dates: pd.Series, date_format: str | None) -> pd.Series:
+    """The start of each row's day, in seconds."""
+    try:
+        days = values.text(dates)
+        values.refuse(dates, ~dates.index.to_series().isin(days.index), "is missing.")
+        return values.dates(days, date_format) // 86_400 * 86_400
+    except ValueError as error:
+        raise ValueError(f"{error} Or leave it out with columns={{'date': None}}.") from None
+
+
+def _check(table: pd.DataFrame, raw: Raw, kind: str, assumed: bool, notes: list[str]) -> None:
+    """Look for what a sorted table shows: a wrong unit, a coarse clock, a height taken for y."""
+    gaps, moves = _steps(table, "time"), kind == "moves"
+    gap, tied = gaps[gaps > 0].median(), (gaps == 0).mean()
+    rounded = table.time.iloc[0] > values.UNIX_SECONDS[0] and not gaps[gaps > 0].min() < 60
+    if (
+        tied > 0.25
+        and len(gaps) >= (4 if moves else 10)
+        and (rounded or moves and len(gaps) >= 100)
+    ):
+        cause = "times rounded to minutes or more" if rounded else "a coarse clock"
+        notes.append(f"{tied:.0%} of {kind} have the time of the one before: {cause}")
+    elif moves and assumed and (gap < PLAUSIBLE_GAP_S[0] or gap >= PLAUSIBLE_GAP_S[1]):
+        raise ValueError(
+            f"the unit of {raw.names['time']!r} is unclear: moves are typically {gap:.3g} apart, "
+            f"which is unlikely to be seconds. {_GIVE_UNIT}"
+        )
+    if "z" in table and _steps(table, "z").abs().mean() > _steps(table, "y").abs().mean():
+        y, z = raw.names["y"], raw.names["z"]
+        notes.append(
+            f"{z!r} changes more than {y!r}, which may be the height. If the ground is x and z, "
+            f"give columns={{'y': {z!r}}}; if not, columns={{'z': None}}"
+        )
 
 
 def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]:
     """The rows that lack nothing, and how many others were not simply empty."""
-    missing = table.drop(columns=["map", "segment"], errors="ignore").isna()
+    missing = table.filter(["player", "time", "x", "y", "action"]).isna()
     incomplete, dropped = missing.any(axis=1), 0
     if incomplete.any():
-        partial = incomplete & table.notna().any(axis=1)
+        partial = incomplete & table.filter([*missing, "map", "segment"]).notna().any(axis=1)
         if dropped := int(partial.sum()):
             row = partial.idxmax()
             lacks = missing.loc[row].idxmax()
@@ -160,51 +186,41 @@ def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]
     return table, dropped
 
 
-def _with_players(
-    table: pd.DataFrame, raw: Raw, options: Options, notes: list[str]
-) -> pd.DataFrame:
-    if "player" in table:
-        players = table.player.cat.categories
-        rounded = table.player.isin(players[players.str.fullmatch(r"\d[.,]\d+E\+\d\d")])
-        values.refuse(table.player, rounded, "was rounded by a spreadsheet. Export ids as text.")
-        return table
-    unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
-    if unused and "player" not in options.columns:
-        notes.append(
-            f"read {len(table):,} rows as one player. If one of {some(unused)} tells players "
-            "apart, name it with columns={'player': ...}"
-        )
-    return _nameless(table)
-
-
-def _tidy(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, int]:
+def _tidy(raw: Raw, options: Options, notes: list[str]) -> Log:
     table, dated = _typed(raw, options, notes)
-    table, dropped = _complete(table, notes)
-    table = _with_players(table, raw, options, notes)
+    dropped = raw.dropped + len(raw.cells) - len(table)
+    table, incomplete = _complete(table, notes)
+    used = {"columns", "decimal", "encoding" if raw.text else ""}
+    if "player" not in table:
+        unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
+        if unused and "player" not in options.columns:
+            notes.append(
+                f"read {len(table):,} rows as one player. If one of {some(unused)} tells players "
+                "apart, name it with columns={'player': ...}"
+            )
+        table = _nameless(table)
+    assumed = False
     if "time" not in table:
         if "time" not in options.columns:
             notes.append(f"no time column, so {len(table):,} actions are taken in the rows' order")
-        table, dated = table.assign(time=np.arange(len(table), dtype=np.float64)), True
-    table = in_order(table)
-    if not dated:
-        table["time"] = _seconds(table, raw.names["time"], options, notes).astype(np.float64)
-    if options.kind == "moves":
-        table["segment"] = _segments(table)
-        if len(gaps := _gaps(table)) >= 100 and (tied := (gaps == 0).mean()) > 0.25:
-            notes.append(f"{tied:.0%} of moves have the time of the one before: a coarse clock")
-    return table, dropped + raw.dropped
-
-
-def _segments(table: pd.DataFrame) -> np.ndarray:
-    if "segment" in table:
-        runs = table.loc[starts(table.player, table.segment), ["player", "segment"]]
-        if len(again := runs[runs.duplicated()]):
-            raise ValueError(
-                f"segment {again.segment.iloc[0]} of player {again.player.iloc[0]} overlaps "
-                "another in time. Let time run on from one segment to the next."
-            )
+        table = table.assign(time=np.arange(len(table), dtype=np.float64))
+    else:
+        used |= {"date_format", "" if dated else "time_unit"}
+        times = table.time if dated else _seconds(table.time, raw.names["time"], options, notes)
+        times, assumed = (table.time, True) if times is None else (times, False)
+        if "date" in table and times.min() < values.UNIX_SECONDS[0]:
+            times = times + _days(table.date, options.date_format)
+        table = table.assign(time=times.astype(np.float64))
+    rows = len(table)
+    table = in_order(
+        table.drop(columns="date", errors="ignore"), notes, "segment" in options.columns
+    )
+    _check(table, raw, options.kind, assumed, notes)
     marks = [table[role] for role in ("map", "segment") if role in table]
-    return starts(*marks).cumsum() if marks else np.zeros(len(table), np.int8)
+    table = table.assign(segment=starts(*marks).cumsum() if marks else np.int8(0))
+    return Log(
+        "table", table, dropped + incomplete + rows - len(table), notes, used, "time" in raw.names
+    )
 
 
 def _nameless(table: pd.DataFrame) -> pd.DataFrame:
@@ -214,27 +230,28 @@ def _nameless(table: pd.DataFrame) -> pd.DataFrame:
 
 def read_log(source: str | os.PathLike[str] | pd.DataFrame, options: Options) -> Log:
     notes: list[str] = []
-    dropped = 0
     if isinstance(source, pd.DataFrame):
         try:
-            table, dropped = _tidy(from_frame(source, options.wanted()), options, notes)
+            log = _tidy(from_frame(source, options.wanted()), options, notes)
         except ValueError as error:
             raise ValueError(f"data frame: {error}") from None
-        return Log("table", table[COLUMNS[options.kind]], dropped, notes)
+        log.timed &= source.attrs.get("timed", True)
+        return log
     with opened(Path(source)) as file:
         if is_capture(file.head):
-            format, table = "capture", read_capture(file, options.clients, notes)
+            table = read_capture(file, options.clients, notes)
+            if options.kind == "actions":  # a teleport ends no session
+                table["segment"] -= (table.action == "maploaded").cumsum()
             table = table[~table.action.isin(["connect", "maploaded"])]
             table = table[table.action == "walk"] if options.kind == "moves" else table
             if table.empty:
                 raise ValueError(f"no {options.kind}: {'; '.join(notes)}. Check `client`.")
-            table = in_order(table.astype({"player": "category"}))
-        elif file.head.startswith(BANNER):
+            table = table.astype({"player": "category", "action": "category"})
+            table = in_order(table, notes, segments_named=True)
+            return Log("capture", table, 0, notes, {"client", "keys"})
+        if file.head.startswith(BANNER):
             if options.kind == "actions":
                 raise ValueError("a replay gives moves, not actions. Use a capture or a table.")
-            format, table = "replay", _nameless(read_replay(file, notes))
-        else:
-            plain = options.decimal != "," and not options.date_format
-            raw = read_table(file, options.wanted(), options.encoding, plain, notes)
-            format, (table, dropped) = "table", _tidy(raw, options, notes)
-    return Log(format, table[COLUMNS[options.kind]], dropped, notes)
+            return Log("replay", _nameless(read_replay(file, notes)), 0, notes, set())
+        spelling = options.encoding, options.decimal, options.date_format
+        return _tidy(read_table(file, options.wanted(), notes, *spelling), options, notes)

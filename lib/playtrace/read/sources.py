@@ -3,21 +3,24 @@
 import codecs
 import glob
 import os
+import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from playtrace.parallel import parallel_map
+from playtrace.read.columns import Columns, as_mapping
 from playtrace.read.files import some
-from playtrace.read.logs import COLUMNS, Log, Options, in_order, read_log, starts
-from playtrace.read.values import PER_SECOND
+from playtrace.read.logs import COLUMNS, Log, Options, read_log
+from playtrace.read.order import joined, starts
+from playtrace.read.values import PER_SECOND, keywords, note_lookalikes
 from playtrace.read.versions import candidates
 
 One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -104,41 +107,14 @@ def _file_names(items: list[_Item]) -> list[str]:
 
 def _name_players(logs: dict[str, Log], by_file: bool) -> None:
     """Name a nameless player after the file; with `by_file`, put its name before every player's."""
-    stems = {name: os.path.splitext(name.removesuffix(".gz"))[0] for name in logs}
+    stems = {name: os.path.splitext(re.sub(r"\.(gz|bz2|xz|zip)$", "", name))[0] for name in logs}
     uses = Counter(stems.values())
     for name, log in logs.items():
-        stem = stems[name] if uses[stems[name]] == 1 else name
+        stem = normalize("NFC", stems[name] if uses[stems[name]] == 1 else name)
         player = log.table.player
-        renamed = [f"{stem}/{p}" if p and by_file else p or stem for p in player.cat.categories]
-        log.table = log.table.assign(player=player.cat.rename_categories(renamed))
-
-
-def _join(tables: list[pd.DataFrame], notes: list[str]) -> pd.DataFrame:
-    """One table, in which a player's files follow one another and never interleave."""
-    if len(tables) == 1:
-        return tables[0]
-    table = pd.concat([one.drop(columns="player") for one in tables], ignore_index=True)
-    table["player"] = union_categoricals([one.player for one in tables], sort_categories=True)
-    table["file"] = np.repeat(np.arange(len(tables)), [len(one) for one in tables])
-
-    first = np.flatnonzero(starts(table.player, table.file))
-    sizes = np.diff(first, append=len(table))
-    time, player = table.time.to_numpy(), table.player.cat.codes.to_numpy()[first]
-    begin, end, shift = time[first], time[first + sizes - 1], np.zeros(len(first))
-    order = np.lexsort((end, begin, player))
-    for before, part in zip(order, order[1:], strict=False):
-        if player[before] == player[part] and begin[part] < end[before] + shift[before]:
-            shift[part] = end[before] + shift[before] + 1 - begin[part]
-    if shift.any():
-        overlapping = table.player.iloc[first[shift > 0]].unique()
-        notes.append(
-            f"{len(overlapping):,} player(s) are in several files at the same time "
-            f"({some(overlapping)}); their files were put one after another. If they are "
-            "different players with one id, give by_file=True"
-        )
-    table["time"] = time + np.repeat(shift, sizes)
-    rank = np.repeat(np.argsort(order), sizes)
-    return in_order(table.take(np.argsort(rank, kind="stable")))
+        if by_file or player.cat.categories[0] == "":
+            renamed = [f"{stem}/{p}" if p else stem for p in player.cat.categories]
+            log.table = log.table.assign(player=player.cat.rename_categories(renamed))
 
 
 def _renumber(moves: pd.DataFrame, max_gap_s: float | None, max_jump: float | None) -> np.ndarray:
@@ -167,7 +143,7 @@ def load(
     kind: str,
     source: Source,
     *,
-    columns: Mapping[str, str | None] | str | None = None,
+    columns: Columns | str | None = None,
     time_unit: str | float | None = None,
     date_format: str | None = None,
     decimal: str | None = None,
@@ -184,7 +160,7 @@ def load(
     """
     _check("kind", kind, kind in COLUMNS, "'moves' or 'actions'")
     _check("decimal", decimal, decimal in (".", ","), "'.' or ','")
-    units = "s, ms, us, ns, or the seconds in one unit"
+    units = f"{some(PER_SECOND, 7)}, or the seconds in one unit"
     _check("time_unit", time_unit, time_unit in PER_SECOND or _positive(time_unit), units)
     _check("max_gap_s", max_gap_s, _positive(max_gap_s), "above 0")
     _check("max_jump", max_jump, _positive(max_jump), "above 0")
@@ -192,12 +168,9 @@ def load(
         encoding = encoding and codecs.lookup(encoding).name
     except LookupError:
         raise ValueError(f"Unknown encoding {encoding!r}: give one like 'cp949'.") from None
-    if isinstance(columns, str):
-        pairs = [pair.partition("=") for pair in columns.split(",")]
-        _check("columns", columns, all(pair[1] for pair in pairs), "like 'player=who,x=east'")
-        columns = {ours.strip(): theirs.strip() or None for ours, _, theirs in pairs}
-    clients = candidates(client, keys)
-    options = Options(kind, columns or {}, time_unit, date_format, decimal, encoding, clients)
+    columns, clients = as_mapping(columns), candidates(client, keys)
+    segments = kind == "moves" or max_gap_s is not None or columns.get("segment") is not None
+    options = Options(kind, columns, time_unit, date_format, decimal, encoding, clients, segments)
     options.wanted()
 
     items = _items(source)
@@ -218,11 +191,26 @@ def load(
     header = ["format", "players", "rows", "dropped", "notes"]
     files = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="file"), header)
 
-    table = _join([log.table for log in logs.values()], notes)
+    given: dict[str, Any] = {"columns": columns, "time_unit": time_unit, "date_format": date_format}
+    given |= {"decimal": decimal, "encoding": encoding, "client": client, "keys": keys}
+    given |= {"max_gap_s": max_gap_s, "max_jump": max_jump}
+    timed = all(log.timed for log in logs.values())
+    used = {"max_gap_s" if timed else "", "max_jump" if kind == "moves" else ""}
+    used = used.union(*(log.used for log in logs.values()))
+    if unused := [name for name in given if given[name] and name not in used]:
+        notes.append(f"{some(unused)} had no effect on these {kind}; leave that out")
+
+    table = joined([log.table[COLUMNS[kind]] for log in logs.values()], timed, notes)
+    note_lookalikes(table, notes)
+    if kind == "actions" and len(logs) > 1:
+        table["action"] = keywords(table.action, notes)
     plain = {name: _plain(table[name]) for name in COLUMNS[kind] if name != "segment"}
-    if kind == "moves":
-        plain["segment"] = _renumber(table, max_gap_s, max_jump)
-    return Reading(pd.DataFrame({n: plain[n] for n in COLUMNS[kind]}, copy=False), files, notes)
+    result = pd.DataFrame(plain, copy=False)
+    if segments:
+        limits = max_gap_s if timed else None, max_jump if kind == "moves" else None
+        result.insert(1, "segment", _renumber(table, *limits))
+    result.attrs = {} if timed else {"timed": False}
+    return Reading(result, files, notes)
 
 
 def _plain(column: pd.Series) -> Any:
@@ -253,8 +241,9 @@ def read_moves(source: Source, **options: Any) -> pd.DataFrame:
         and is skipped with a warning if it was only found.
     columns : dict or str, optional
         The table's names for our columns, where they are not recognised: ``{"player": "who"}``
-        or ``"player=who,x=east"``. None, or nothing after ``=``, leaves a column out.
-    time_unit : {"s", "ms", "us", "ns"} or float, optional
+        or ``"player=who,x=east"``; or positions from 0. None leaves a column out. Without times,
+        `time` is the row's number and the result's ``attrs["timed"]`` is False.
+    time_unit : {"s", "ms", "us", "ns", "min", "h", "d"} or float, optional
         The unit of numeric times, or the seconds in one unit. Needed only where it is unclear.
     date_format, decimal, encoding : str, optional
         A `strptime` format, the decimal mark and the text encoding, where they are unclear.
@@ -296,7 +285,8 @@ def read_actions(source: Source, **options: Any) -> pd.DataFrame:
     -------
     DataFrame
         `player` (text), `time` (seconds) and `action` (its name), sorted by player and time. A
-        capture gives walk, attack, sit, stand, pickup, skill and useitem.
+        capture gives walk, attack, sit, stand, pickup, skill and useitem. With `max_gap_s` or
+        ``columns={"segment": ...}``, also `segment`, which numbers each player's sessions from 0.
 
     Examples
     --------

@@ -1,11 +1,13 @@
-"""CSV, TSV, JSON Lines, Parquet and data frames, to the wanted columns as they were written."""
+"""Delimited text, workbooks, JSON, Parquet and data frames, to the wanted columns as written."""
 
 import csv
 import io
 import json
 import re
+import zipfile
+from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 from bs4 import UnicodeDammit
+from python_calamine import CalamineError, load_workbook
 
 from playtrace.read.columns import Wanted
 from playtrace.read.files import Input, LimitError, some
@@ -20,7 +23,7 @@ from playtrace.read.files import Input, LimitError, some
 MAX_LINE_BYTES = 1 << 20
 MAX_PARQUET_ROWS = 100_000_000
 HEADER_WITHIN_ROWS = 50
-NUMERIC = ("time", "x", "y")
+NUMERIC = ("time", "x", "y", "z")
 _ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # the last fits any bytes, so nothing is ever replaced
 
 #: The type of times, that of coordinates, and whether to use threads: the quickest first. What is
@@ -39,6 +42,7 @@ class Raw(NamedTuple):
     header: list[str]
     delimiter: str = ""
     dropped: int = 0
+    text: bool = False  # whether it had an encoding
 
 
 def from_frame(frame: pd.DataFrame, wanted: Wanted) -> Raw:
@@ -56,59 +60,138 @@ def _parquet(data: bytes, wanted: Wanted) -> Raw:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         if file.metadata.num_rows > MAX_PARQUET_ROWS:
             raise LimitError(f"it has over {MAX_PARQUET_ROWS:,} rows. Split it.")
-        header = file.schema_arrow.names
-        needed = dict.fromkeys(header[i] for i in wanted.find(header).values())
-        table = file.read(list(needed)).replace_schema_metadata()
+        header = file.schema_arrow.empty_table().flatten().column_names
+        names = {role: header[i] for role, i in wanted.find(header).items()}
+        table = file.read(list({*names.values()})).flatten().replace_schema_metadata()
         table.validate(full=True)
         frame = table.to_pandas(integer_object_nulls=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ValueError(f"damaged Parquet ({error}). Export it again.") from None
-    return from_frame(frame, wanted)._replace(header=header)
+    return from_frame(frame, Wanted(list(names), chosen=names))._replace(header=header)
 
 
-def _json_lines(data: bytes, wanted: Wanted) -> Raw:
-    decode = json.JSONDecoder(parse_int=str).decode  # long ids must not pass through floats
-    records = {}
-    for number, line in enumerate(data.splitlines(), 1):
+def _flat(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """A JSON value's leaves, under names like ``pos.x``, or ``pos.0`` in a list of coordinates."""
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(item, dict) or isinstance(item, list) and 1 < len(item) < 4:
+            yield from _flat(item, f"{name}{key}.")
+        else:
+            yield f"{name}{key}", item
+
+
+def _json(data: bytes, wanted: Wanted) -> Raw:
+    """An object on each line, an array of them, or an object that holds one such array."""
+    number, records, decode = 1, {}, json.JSONDecoder().decode
+    row: Any
+    try:
         try:
-            if line.strip():
-                records[number] = {**decode(line.decode())}
-        except (ValueError, TypeError, RecursionError):
-            raise ValueError(
-                f"row {number} is not a JSON object. JSON Lines has one whole object on each line."
-            ) from None
+            whole = json.loads(data)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data" and data.lstrip().startswith(b"["):
+                raise ValueError(error) from None
+            whole = None
+        if isinstance(whole, dict):
+            arrays = [
+                v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)
+            ]
+            whole = arrays[0] if len(arrays) == 1 else [whole]
+        for number, row in enumerate(whole or data.splitlines(), 1):
+            if whole or row.strip():
+                row = {**(row if whole else decode(row.decode()))}
+                records[number] = (
+                    dict(_flat(row)) if {dict, list} & {*map(type, row.values())} else row
+                )
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError(
+            f"row {number} is not a JSON object ({error}). Give an array of objects, or one whole "
+            "object on each line."
+        ) from None
     header = list({key: None for record in records.values() for key in record})
-    names = {role: header[i] for role, i in wanted.find(header).items()}
+    names = {r: header[i] for r, i in wanted.find(header, [h for h in header if "." in h]).items()}
     cells = {role: [row.get(name) for row in records.values()] for role, name in names.items()}
     return Raw(pd.DataFrame(cells, index=list(records), dtype=object), names, header)
 
 
+def _workbook(data: bytes, file: Input, wanted: Wanted, decimal: str, notes: list[str]) -> bytes:
+    """The sheet that has the wanted columns, as tab-separated text."""
+    sheets = {}
+    try:
+        if data.startswith(b"PK"):  # calamine unpacks without a limit, so try that here first
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            for member in archive.infolist():
+                file.stream = archive.open(member)
+                file.read_all()
+        book = load_workbook(io.BytesIO(data))
+        for name in book.sheet_names:
+            csv.writer(text := io.StringIO(), delimiter="\t").writerows(
+                [
+                    repr(c).removesuffix(".0").replace(".", decimal) if type(c) is float else c
+                    for c in row
+                ]
+                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            )
+            sheets[name] = text.getvalue().encode()
+    except (CalamineError, RuntimeError) as error:
+        raise ValueError(f"the workbook cannot be read ({error}). Save it as CSV.") from None
+    fits = {name: wanted.count(_header(text, wanted)[2]) for name, text in sheets.items()}
+    best, *others = [name for name in fits if fits[name] == max(fits.values())]
+    if others and fits[best]:
+        notes.append(f"read sheet {best!r} only; save {some(map(repr, others))} apart to read that")
+    return sheets[best]
+
+
 def _header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
     """The first line that names the most required columns: its number, delimiter and cells."""
-    best, most = (0, ",", [""]), (-1, False)
-    lines = re.split(rb"\r\n|\r|\n", data[:MAX_LINE_BYTES], maxsplit=HEADER_WITHIN_ROWS)
+    best, most = (0, ",", [""]), (-1, False, False)
+    lines = data[:MAX_LINE_BYTES].splitlines()[: HEADER_WITHIN_ROWS + 1]
     for number, line in enumerate(lines[:HEADER_WITHIN_ROWS], 1):
-        text = line[: csv.field_size_limit()].decode(errors="replace")
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-            score = (wanted.count(cells), len(cells) > 1)
-            if score > most:
+        text = line[: csv.field_size_limit()].decode(errors="replace").removeprefix("# ")
+        for delimiter in "\t;|, ":
+            spaced = delimiter == " "
+            rows = csv.reader([text.strip(" ")], delimiter=delimiter, skipinitialspace=True)
+            count = wanted.count(cells := next(rows))
+            score = (count, not spaced and (len(cells) > 1 or count > 0), len(cells) > 1)
+            prose = spaced and len(cells) > len(b"".join(lines[number : number + 1]).split())
+            if score > most and not prose:
                 best, most = (number, delimiter, [cell.strip() for cell in cells]), score
-        if most == (len(wanted.required), True):
+        if most[0] == len(wanted.required) and (most[2] or best[1] == " "):
             break
     return best
 
 
-def _body(data: bytes, number: int, delimiter: str) -> tuple[int, list[str]]:
-    """The byte at which the line after line `number` starts, and that line's cells."""
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-    start = sum(len(line.encode()) for line in islice(text, number))
-    return start, next(csv.reader([text.readline(csv.field_size_limit())], delimiter=delimiter), [])
+def _refuse_stray_quotes(data: bytes, delimiter: str, width: int) -> None:
+    """A quoted cell may span lines, but must be closed, and must not swallow whole rows."""
+    mark = delimiter.encode()
+    edge = re.escape(mark) + rb"\r\n"
+    for cell in re.finditer(rb'(?<![^%b])"((?:[^"]++|"")*+)("(?![^ %b]))?' % (edge, edge), data):
+        if lines := len(cell[1].splitlines()[1:]) + cell[1].endswith((b"\r", b"\n")):
+            rows = cell[1].count(mark) == lines * (width - 1) and b", " not in cell[1]
+            if rows or not cell[2]:
+                raise ValueError(
+                    f"the quotation mark in row {len(data[: cell.start() + 1].splitlines())} is "
+                    "never closed in its cell, and would swallow rows. Close or remove it."
+                )
 
 
 def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
     number, delimiter, header = _header(data, wanted)
-    found, (start, first) = wanted.find(header), _body(data, number, delimiter)
+    if delimiter == " ":  # columns may be lined up
+        data = re.sub(rb"(?<![^ \r\n]) +| +(?![^\r\n])", b"", re.sub(b"  +", b" ", data))
+    by_place = {r: int(i) for r, i in wanted.chosen.items() if str(i).isdecimal() if i is not None}
+    if {*wanted.required} <= {*by_place}:
+        cells = {role: "".join(header[i : i + 1]) for role, i in by_place.items()}
+        digits = [re.search(r"\d", cell) for role, cell in cells.items() if role in NUMERIC]
+        if header[-2:] == [str(len(header) - 2), str(len(header) - 1)] and header[0] == "0":
+            notes.append(f"took row {number} for a header that numbers the columns")
+        elif any(digits) or not digits and not Wanted(["player", *wanted.required]).count(header):
+            number, header = number - 1, [str(i) for i in range(len(header))]
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    start = sum(len(line.encode()) for line in islice(lines, number))
+    line = lines.readline(csv.field_size_limit())
+    first, found = next(csv.reader([line], delimiter=delimiter), []), wanted.find(header)
+    if len(first) == len(header) + 1 and first[-1].strip() and (line[0] == '"' or first[0] == "1"):
+        header = ["", *header]  # as R writes it: row names, which have no header
+        found = {role: i + 1 for role, i in found.items()} | {"row name": 0}
     # Some programs end every row with a delimiter but not the header, or the reverse.
     spare = first[len(header) :] + header[len(first) :]
     width = len(header) if any(spare) or len(first) <= max(found.values()) else len(first)
@@ -125,7 +208,7 @@ def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Ra
         return "skip"
 
     def parse(time: str, cell: str, threads: bool) -> pd.DataFrame:
-        numeric = {"time": time, "x": cell, "y": cell}
+        numeric = {"time": time, "x": cell, "y": cell, "z": cell}
         types = {str(i): numeric.get(role, "string") for role, i in found.items()}
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[start:] if start < len(data) else b"\n"),
@@ -160,10 +243,12 @@ def _delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Ra
         raise ValueError("a quotation mark is never closed. Close or remove it.")
     rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(skipped))
     cells.index = rows.drop(list(skipped)) if skipped else rows
-    if quoted and data.count(b'"', start) % 2 and data.count(b"\n", start) > len(rows):
-        raise ValueError(f"a quotation mark at or before row {rows[-1]} is never closed. Close it.")
+    if quoted and len(rows) < (data.count(b"\n", start, -1) or data.count(b"\r", start, -1)) + 1:
+        _refuse_stray_quotes(data, delimiter, width)
+    if "row name" in found and cells.pop("row name").duplicated().any():
+        raise ValueError(f"the rows have a cell more than the header in row {number}. Name it.")
 
-    names = {role: header[i] for role, i in found.items()}
+    names = {role: header[found[role]] for role in cells}
     again = np.logical_and.reduce([cells[role] == name for role, name in names.items()])
     if again.any():  # as when files are joined
         skipped |= dict.fromkeys(cells.index[again], "the header again")
@@ -187,34 +272,41 @@ def _refuse_long_lines(data: bytes) -> None:
 
 
 def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    text = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
-    if encoding and text.original_encoding != encoding:
-        raise ValueError(f"the text is not {encoding}. Give another `encoding`, or none.")
-    if not encoding and not str(text.original_encoding).startswith("utf"):
+    if encoding:
+        try:
+            return data.decode(encoding).replace("\ufeff", "").encode()
+        except UnicodeError:
+            raise ValueError(f"the text is not {encoding}. Give another `encoding`.") from None
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    if not str(text.original_encoding).startswith("utf"):
         notes.append(f"not UTF-8, so read as {text.original_encoding}; `encoding` changes that")
-    return (text.unicode_markup or "").encode()
+    return (text.unicode_markup or "").replace("\ufeff", "").encode()
 
 
 def read_table(
-    file: Input, wanted: Wanted, encoding: str | None, plain: bool, notes: list[str]
+    file: Input,
+    wanted: Wanted,
+    notes: list[str],
+    encoding: str | None,
+    decimal: str | None = None,
+    date_format: str | None = None,
 ) -> Raw:
-    """Read a table of any supported format, which is told from its contents.
-
-    With `plain`, whatever looks like a number with a decimal point may be taken for one.
-    """
-    if file.head.startswith(b"PAR1"):
-        return _parquet(file.read_all(), wanted)
-    if file.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise ValueError("it is a workbook or a zip archive. Save it as CSV, or unpack it.")
-    data = file.read_all()
-    _refuse_long_lines(data)
+    """Read a table of any supported format, which is told from its contents."""
+    data, plain = file.read_all(), decimal != "," and not date_format  # so 1.234 is what it seems
+    if data.startswith(b"PAR1"):
+        return _parquet(data, wanted)
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return _delimited(
+            _workbook(data, file, wanted, decimal or ".", notes), wanted, plain, notes
+        )
     if encoding or not data.isascii():
         data = _as_utf8(data, encoding, notes)
     if b"\0" in data:
         raise ValueError(
-            f"byte {data.index(0):,} is 0, so it is not text; nor is it Parquet, a capture or a "
-            "replay. See docs/formats.md."
+            f"byte {data.index(0):,} is 0, so it is not text, nor another format in "
+            "docs/formats.md. Unpack it, or give `encoding` if it is UTF-16."
         )
     if re.match(rb'([^,;]*\n)?[\s[]*\{\s*"', data[:4096]):
-        return _json_lines(data, wanted)
-    return _delimited(data, wanted, plain, notes)
+        return _json(data, wanted)._replace(text=True)
+    _refuse_long_lines(data)
+    return _delimited(data, wanted, plain, notes)._replace(text=True)

@@ -1,5 +1,6 @@
 """Cells to names, numbers and seconds, without guessing where a guess could be wrong."""
 
+import re
 import warnings
 from unicodedata import normalize
 
@@ -10,9 +11,21 @@ from pandas.tseries.api import guess_datetime_format
 
 from playtrace.read.files import some
 
-PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+PER_SECOND = {
+    "s": 1.0,
+    "ms": 1e3,
+    "us": 1e6,
+    "ns": 1e9,
+    "min": 1 / 60,
+    "h": 1 / 3600,
+    "d": 1 / 86_400,
+}
 UNIX_SECONDS = (8e8, 4.1e9)  # 1995 to 2099
-_MISSING = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n"]
+#: How databases, spreadsheets and languages write "nothing". ``NA`` and ``Nan`` are names.
+NULLS = r"|\\N|\(?(NULL|null)\)?|\[NULL\]|None|NaN|nan|<NA>|N/A|n/a|undefined|#N/A|#[A-Z/0]+[!?]"
+_TOTAL = r"((.* |sub)?totals?|sum|average|summe|gesamt|итого|合計|合计|합계):?"
+_EXACT_FLOAT = r"-?(0|[1-9]\d{0,14}|[1-8]\d{15})[.,]00?|\de\+0\d|\d\.\d{18}e\+(0\d|1[0-4])"
+_ROUNDED = r"-?(\d([.,]\d+)?[eE]\+\d+|\d{16,}[.,]00?)"
 _GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}  # by decimal mark
 
 
@@ -23,34 +36,70 @@ def refuse(cells: pd.Series, bad: pd.Series, problem: str) -> None:
         raise ValueError(f"row {row}: {cells.name} {str(cells[row])[:40]!r} {problem}")
 
 
-def _renamed(cells: pd.Series, codes: np.ndarray, texts: list[str | None]) -> pd.Series:
-    merged, categories = pd.factorize(pd.Series(texts, dtype=object), sort=True)
-    recoded = np.append(merged, -1).astype(codes.dtype)[codes]
+def _renamed(cells: pd.Series, texts: pd.Series) -> pd.Series:
+    merged, categories = pd.factorize(texts, sort=True)
+    recoded = np.append(merged, -1).astype(cells.cat.codes.dtype)[cells.cat.codes.to_numpy()]
     values = pd.Categorical.from_codes(recoded, categories.astype(str), validate=False)
     return pd.Series(values, cells.index, name=cells.name)
 
 
-def names(cells: pd.Series) -> pd.Series:
-    """Cells as categories of text. Only an empty one is missing: ``NA`` is a name."""
+def names(cells: pd.Series, nulls: str = NULLS) -> pd.Series:
+    """Cells as categories of text, whatever their type: 7, 7.0 and ``" 7.0"`` are all ``7``."""
     if cells.dtype == object:
-        cells = cells.map(_name, na_action="ignore")
-    coded = cells.astype("category").cat
-    texts = [_name(value) or None for value in coded.categories.tolist()]
-    return _renamed(cells, coded.codes.to_numpy(), texts)
+        cells = cells.map(lambda c: c.decode() if isinstance(c, bytes) else str(c), "ignore")
+    cells = cells.astype("category")
+    texts = cells.cat.categories.to_series().astype(str).astype("string[pyarrow]")
+    texts = texts.str.normalize("NFC").str.strip().reset_index(drop=True)
+    floats = texts[texts.str.fullmatch(_EXACT_FLOAT)]
+    texts[floats.index] = [f"{float(text.replace(',', '.')):.16g}" for text in floats]
+    return _renamed(cells, texts.mask(texts.str.fullmatch(f"({nulls})")))
 
 
-def _name(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():  # an id in a column with gaps
-        value = int(value)
-    return normalize("NFC", value.decode() if isinstance(value, bytes) else str(value)).strip()
+def ids(cells: pd.Series) -> pd.Series:
+    """Like `names`, but refuses ids that have lost digits, which could make two players one."""
+    problem = "was rounded by a spreadsheet or a float. Export or load ids as text."
+    if str(cells.dtype).lower() == "float32":
+        refuse(cells, cells.abs() >= 2**24, problem)
+    cells = names(cells)
+    if len(rounded := cells.cat.categories[cells.cat.categories.str.fullmatch(_ROUNDED)]):
+        refuse(cells, cells.isin(rounded), problem)
+    return cells
 
 
-def keywords(cells: pd.Series, notes: list[str]) -> pd.Series:
+def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Drop the rows of sums that spreadsheets add. A player called Total has more than one row."""
+    known = cells.player.cat.categories
+    if not len(words := known[known.str.lower().str.fullmatch(_TOTAL)]):
+        return cells
+    rows = cells.player[cells.player.isin(words)].astype(str)
+    rows = rows[~rows.duplicated(keep=False) | (rows.str.lower() == "subtotal")]
+    if len(rows):
+        notes.append(f"dropped {len(rows):,} row(s) of totals: {some(rows.unique(), 3)}")
+    return cells.drop(rows.index)
+
+
+def note_lookalikes(table: pd.DataFrame, notes: list[str]) -> None:
+    """Report ids that may be two spellings of one, unless they act at the same moment."""
+    known = table.player.cat.categories.to_series()
+    keys = (
+        known.str.normalize("NFKC").str.lower().str.replace(r"[,. '](\d{3})\b", r"\1", regex=True)
+    )
+    keys = keys.str.replace('^[\'="0]+|"$|[\u200b-\u200f\u2060]', "", regex=True)
+    if len(keys := keys[keys.duplicated(keep=False)]):
+        rows = table.loc[table.player.isin(keys.index), ["player", "time"]].drop_duplicates()
+        rows["key"] = rows.player.astype(str).map(keys)
+        keys = keys[~keys.isin(rows.key[rows.duplicated(["key", "time"])])].sort_values()
+    if len(keys):
+        alike = some(map(repr, keys.index), 6)
+        notes.append(f"players {alike} look alike but were kept apart; if one, spell them alike")
+
+
+def keywords(cells: pd.Series, notes: list[str], nulls: str = NULLS) -> pd.Series:
     """Like `names`, but ``Walk`` and ``walk.`` become whichever spelling is commonest.
 
     Single letters are left alone: ``a`` and ``A`` may be two symbols of an alphabet.
     """
-    cells = names(cells)
+    cells = names(cells, nulls)
     counts, first, merged = cells.value_counts(), dict[str, str](), {}
     for name in counts.index:
         key = normalize("NFKC", name).casefold().rstrip(".") if len(name) > 1 else name
@@ -60,14 +109,14 @@ def keywords(cells: pd.Series, notes: list[str]) -> pd.Series:
         return cells
     pairs = some((f"{name!r} as {usual!r}" for name, usual in merged.items()), 3)
     notes.append(f"respelled {counts[list(merged)].sum():,} {cells.name}(s): {pairs}")
-    texts = [merged.get(name, name) for name in cells.cat.categories]
-    return _renamed(cells, cells.cat.codes.to_numpy(), texts)
+    return _renamed(cells, pd.Series([merged.get(name, name) for name in cells.cat.categories]))
 
 
 def text(cells: pd.Series) -> pd.Series:
     """Cells that should hold numbers or dates, trimmed, and without those that say 'missing'."""
+    cells = cells.convert_dtypes() if cells.dtype.kind == "f" else cells  # 7, not 7.0
     cells = cells.astype("string[pyarrow]").str.strip().str.replace("\u2212", "-")
-    return cells[cells.notna() & ~cells.str.lower().isin(_MISSING)]
+    return cells[cells.notna() & ~cells.str.fullmatch(f"({NULLS}|-|NA|NaT)", case=False)]
 
 
 def is_number(cells: pd.Series, decimal: str) -> pd.Series:
@@ -116,7 +165,8 @@ def unix_unit(times: pd.Series) -> str | None:
     """The unit in which all `times` are dates of our age, if there is one."""
     least, most = times.min(), times.max()
     low, high = UNIX_SECONDS
-    return next((u for u, n in PER_SECOND.items() if low < least / n and most / n < high), None)
+    fitting = (u for u, n in PER_SECOND.items() if n >= 1 and low * n < least <= most < high * n)
+    return next(fitting, None)
 
 
 def are_spreadsheet_days(times: pd.Series) -> bool:
@@ -149,15 +199,20 @@ def dates(cells: pd.Series, date_format: str | None) -> pd.Series:
         refuse(cells, steps > 12 * 3600, "could be before or after midnight. Add a date column.")
         return clock
     parsed = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-    if pd.notna(parsed.iloc[0]):
+    if parsed.notna().any():
         refuse(cells, parsed.isna(), problem)
         return seconds(parsed)
 
     # One format must fit every row, though only some rows may have a fraction of a second.
     fraction = cells.str.extract(r":\d\d(\.\d+)")[0].fillna("0").astype(np.float64)
-    whole = cells.str.replace(r"(:\d\d)\.\d+", r"\1", regex=True)
+    whole = cells.str.replace(r"(:\d\d)\.\d+", r"\1", regex=True).str.replace("\u202f", " ")
+    # pandas cannot guess from an afternoon, and takes May for a month's full name.
+    samples = [re.sub(r"(?i)\d+(:[\d:]+\s*)[ap]m", r"11\1AM", s) for s in whole.agg(["min", "max"])]
     with warnings.catch_warnings(action="ignore"):
-        formats = [guess_datetime_format(whole.iloc[0], dayfirst) for dayfirst in (True, False)]
+        guesses = [
+            guess_datetime_format(s, first) or "" for first in (True, False) for s in samples
+        ]
+    formats = list(dict.fromkeys(f.replace("%B", m) for f in guesses for m in ("%B", "%b")))
     # Nobody writes 12.31.2024 or 2024/31/12.
     formats = [f for f in formats if f and not f.startswith(("%m.", "%Y/%d", "%Y.%d", "%Y-%d"))]
     readings = [pd.to_datetime(whole, format=f, utc=True, errors="coerce") for f in formats]

@@ -1,0 +1,128 @@
+"""Put rows in order of time, after looking at what the order that they came in shows."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from playtrace.read.files import some
+from playtrace.read.values import UNIX_SECONDS
+
+_CHANCE_REPEATS = 3  # rows in which two files may agree by chance, if their clocks start from 0
+
+
+def starts(*columns: pd.Series) -> np.ndarray:
+    """Where any of the columns differs from the row before, and the first row."""
+    new = np.zeros(len(columns[0]), bool)
+    new[:1] = True
+    for column in columns:
+        array = (column.cat.codes if column.dtype == "category" else column).to_numpy()
+        new[1:] |= array[1:] != array[:-1]
+    return new
+
+
+def _sorted(table: pd.DataFrame, key: np.ndarray, notes: list[str]) -> pd.DataFrame:
+    """Sort by `key` and time. Rows that came newest first get their numbers negated."""
+    time = table.time.to_numpy()
+    if np.where(key[1:] == key[:-1], time[1:] >= time[:-1], key[1:] > key[:-1]).all():
+        return table
+    given = np.argsort(key, kind="stable")
+    own, time = key[given], time[given]
+    same = own[1:] == own[:-1]
+    back, on = same & (time[1:] < time[:-1]), same & (time[1:] > time[:-1])
+    falls, rises = np.count_nonzero(back), np.count_nonzero(on)
+    if falls > 3 * rises and falls > min(len(key) - same.sum(), same.sum() / 20):
+        return _sorted(table.set_axis(-table.index)[::-1], key[::-1], notes)
+    order, unsorted = given.copy(), np.unique(own[1:][back])
+    for a, b in zip(own.searchsorted(unsorted), own.searchsorted(unsorted, "right"), strict=True):
+        order[a:b] = given[a:b][time[a:b].argsort(kind="stable")]
+    if rises > 2 * falls > 0:  # not shuffled, so the order means something
+        # Sorting in a late row parts two pairs of neighbours; sorting in a second clock parts many.
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        odd = np.bincount(own[1:], (on & (np.diff(place[given]) != 1)) - 2.0 * back) > 1
+        if time.min() < UNIX_SECONDS[0]:  # a counter may wrap, and fall far
+            odd |= np.bincount(own[1:], np.diff(time) * (back + 2.0 * on)) < 0
+        if len(rows := table.player.iloc[given[1:][back & odd[own[1:]]]]):
+            notes.append(
+                f"the clock runs back {len(rows):,} time(s), as at row {abs(rows.index[0])}, so "
+                "sorting may have mixed up the rows. Name a column of rounds with "
+                "columns={'segment': ...}, keep the rows' order with columns={'time': None}, "
+                "or remove rows that were exported twice"
+            )
+    return table.take(order)
+
+
+def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFrame, pd.Series]:
+    """Move the times of a player's files or segments so that they follow one another.
+
+    They go by their first times, or `as_given` where they overlap. Also returns, by player, the
+    seconds of each overlap: 0 for parts that only touch.
+    """
+    first = np.flatnonzero(starts(table.player, table[part]))
+    sizes = np.diff(first, append=len(table))
+    time, player = table.time.to_numpy(), table.player.cat.codes.to_numpy()[first]
+    begin, end, shift = time[first], time[first + sizes - 1], np.zeros(len(first))
+    order = np.lexsort((end, begin, player))
+    overlap = pd.Series(end[order[:-1]] - begin[order[1:]], player[order[1:]])
+    overlap = overlap[(np.diff(player[order]) == 0) & (overlap >= 0)]
+    if as_given:
+        order = np.lexsort((np.where(np.isin(player, overlap.index), first, begin), player))
+    for before, after in zip(order, order[1:], strict=False) if len(overlap) else ():
+        if player[before] == player[after] and begin[after] < end[before] + shift[before]:
+            shift[after] = end[before] + shift[before] + 1 - begin[after]
+    rows = np.argsort(np.repeat(np.argsort(order), sizes), kind="stable")
+    table = table.assign(time=time + np.repeat(shift, sizes)).take(rows)
+    return table, overlap.set_axis(table.player.cat.categories[overlap.index])
+
+
+def in_order(table: pd.DataFrame, notes: list[str], segments_named: bool) -> pd.DataFrame:
+    """Sort one file's rows by player and time. Segments on clocks of their own take turns."""
+    found: list[str] = []
+    table = _sorted(table, table.player.cat.codes.to_numpy(), found)
+    if "segment" in table:
+        first = np.flatnonzero(starts(table.player, table.segment))
+        again = table.iloc[first].loc[lambda runs: runs.duplicated(["player", "segment"])]
+        if len(again) and (found or (np.diff(first) == 1).sum() > len(first) / 4):
+            if not segments_named:
+                raise ValueError(
+                    f"segment {again.segment.iloc[0]} of {again.player.iloc[0]!r} overlaps another "
+                    "in time. If each has its own clock, name the column: columns={'segment': ...}."
+                )
+            table, found = table.sort_index(), []
+            numbers = pd.to_numeric(table.segment.astype(object), errors="coerce")
+            numbered = numbers.notna().all()  # then they go by number, else by their first rows
+            parts = ["player", numbers if numbered else "segment"]
+            key = table.groupby(parts, sort=numbered, observed=True, dropna=False).ngroup()
+            table, _ = _in_turn(_sorted(table, key.to_numpy(), found), "segment", as_given=True)
+    notes += found
+    return table
+
+
+def joined(tables: list[pd.DataFrame], timed: bool, notes: list[str]) -> pd.DataFrame:
+    """One table, in which a player's files follow one another and never interleave."""
+    if len(tables) == 1:
+        return tables[0]
+    coded = [name for name in ("player", "action") if name in tables[0]]
+    table = pd.concat([one.drop(columns=coded) for one in tables], ignore_index=True)
+    for name in coded:
+        table[name] = union_categoricals([one[name] for one in tables], sort_categories=True)
+    table["file"] = np.repeat(np.arange(len(tables)), [len(one) for one in tables])
+    ordered, overlap = _in_turn(table, "file", as_given=not timed)
+    if timed and len(overlap):
+        rows = table[table.player.isin(overlap.index)].drop(columns="segment")
+        size = rows.groupby(["player", "file"], observed=True).time.transform("size")
+        rows = rows.take(np.argsort(-size.to_numpy(), kind="stable"))  # the fullest stays whole
+        rows["nth"] = rows.groupby(list(rows), observed=True).cumcount()  # a real repeat stays
+        again = rows[rows.drop(columns="file").duplicated()]
+        once, left = _in_turn(table.drop(again.index), "file", as_given=False)
+        proven = len(again) > _CHANCE_REPEATS * len(overlap) and not left.any()
+        if proven or again.time.min() > UNIX_SECONDS[0]:
+            notes.append(f"dropped {len(again):,} row(s) that repeat those of another file")
+            ordered, overlap = once, left
+    if timed and len(names := overlap.index[overlap > 0].unique()):
+        notes.append(
+            f"{len(names):,} player(s) are in several files at the same time ({some(names)}); "
+            "their files were put one after another. If they are different players with one id, "
+            "give by_file=True"
+        )
+    return ordered
