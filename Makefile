@@ -1,31 +1,52 @@
-PYTHON ?= python3
+# The first Python that will do. hmmlearn has no wheel for 3.14, and would need a C++ compiler.
+SUITABLE := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
+	$$name -c '$(SUITABLE)' >/dev/null 2>&1 && echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: figures test lab bench readme
+.PHONY: figures publish test check lint lab bench claims readme
 
 # Run every notebook, or some: make figures ONLY="3 4"
 figures: .venv/installed
 	$(BIN)/playtrace figures --out . $(ONLY)
 
-test: .venv/installed-test
+# The same, after making the notebooks' present settings the published ones.
+publish: .venv/installed
+	$(BIN)/playtrace figures --out . --publish $(ONLY)
+	$(BIN)/python tests/claims_tables.py
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# For everyday work: everything but the tests marked slow.
+check: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
+
+lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
 
 lab: .venv/installed
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab
 
 bench: .venv/installed-bench
 	set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
 
-# Copy the notebooks' results from figures/claims-*.csv into the README's tables.
-readme: .venv/installed
-	$(BIN)/python tests/readme_tables.py
+# Copy the notebooks' results from figures/claims-*.csv into docs/claims.md.
+claims readme: .venv/installed
+	$(BIN)/python tests/claims_tables.py
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+.venv/pyvenv.cfg:
+	@test -n "$(PYTHON)" || { \
+		echo "Found no Python 3.11, 3.12 or 3.13, and hmmlearn has no wheel for later ones."; \
+		echo "Install one of those, or use conda: conda env create -f environment.yml"; \
+		echo "With a C++ compiler, a later one works too: make $(MAKECMDGOALS) PYTHON=python3"; \
+		exit 1; } >&2
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
+
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --editable '.[heroes]'
 	touch $@
 
 .venv/installed-test: .venv/installed

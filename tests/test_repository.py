@@ -1,21 +1,56 @@
 """The README, the conda environment, the committed notebooks and the layers of the library."""
 
+import json
+import os
 import re
+import shutil
+import subprocess
 import tomllib
 from pathlib import Path
 
+import claims_tables
 import nbformat
 import pytest
-import readme_tables
 import yaml
+
+from playtrace import runner
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 
 
-def test_the_readme_shows_the_notebooks_results():
-    text = (ROOT / "README.md").read_text("utf-8")
-    assert text == readme_tables.refreshed(text), "The results changed: run `make readme`."
+def test_the_claims_are_the_notebooks_results():
+    text = (ROOT / "docs/claims.md").read_text("utf-8")
+    assert text == claims_tables.refreshed(text), "The results changed: run `make claims`."
+
+
+def test_the_readmes_figures_are_among_the_claims():
+    findings = (
+        (ROOT / "README.md").read_text("utf-8").split("## What we found")[1].split("\n## ")[0]
+    )
+    figures = re.findall(r"\d[\d,]* of \d+(?:,\d+)*|\d+\.\d+%", findings)
+    claims = (ROOT / "docs/claims.md").read_text("utf-8")
+    assert len(figures) > 5 and [figure for figure in figures if figure not in claims] == []
+
+
+def test_the_gallery_has_every_figure():
+    gallery = (ROOT / "figures/README.md").read_text("utf-8")
+    assert [path.name for path in ROOT.glob("figures/*.png") if path.name not in gallery] == []
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+@pytest.mark.parametrize("works", ["python3.12", None])
+def test_make_picks_a_python_or_says_what_to_do(works, tmp_path):
+    for name in ("python3", "python3.13", "python3.12", "python3.11", "python"):
+        (tmp_path / name).write_text(f"#!/bin/sh\nexit {int(name != works)}\n")
+        (tmp_path / name).chmod(0o755)
+    command = [shutil.which("make"), "-f", ROOT / "Makefile", ".venv/pyvenv.cfg"]
+    path = {"PATH": f"{tmp_path}{os.pathsep}{os.defpath}"}
+    done = subprocess.run(command, cwd=tmp_path, env=path, capture_output=True, text=True)
+    if works:
+        assert "python3.12 -m venv" in done.stdout
+    else:
+        assert done.returncode and "conda env create" in done.stderr
 
 
 def test_the_conda_environment_has_the_packages_dependencies():
@@ -35,16 +70,29 @@ def test_a_committed_notebook_is_one_clean_run(path):
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     assert any("image/png" in o.get("data", {}) for o in outputs)
     assert "widgets" not in notebook.metadata and code[1].metadata.tags == ["parameters"]
+    assert code[2].source.startswith(f'check_settings("{path.name[:2]}"') and not code[2].outputs
+    published = json.loads((path.parent / f"published/{path.name[:2]}.json").read_text("utf-8"))
+    assert runner.settings_of(path) == published, "To change the defaults, run `make publish`."
+
+
+def targets(page):
+    links = re.findall(r"\]\((?!https?:|#)([\w./-]+)[)#]", page.read_text("utf-8"))
+    return [(page.parent / link).resolve() for link in links]
+
+
+@pytest.mark.parametrize("name", ["README.md", "figures/README.md"])
+def test_links_lead_somewhere(name):
+    assert [path for path in targets(ROOT / name) if not path.exists()] == []
 
 
 @pytest.mark.parametrize(
-    "path",
-    [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md")), *NOTEBOOKS],
+    "page",
+    [ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md")), *NOTEBOOKS],
     ids=lambda path: path.name,
 )
-def test_links_lead_somewhere(path):
-    links = re.findall(r"\]\((?!https?:|#)([\w./-]+)[)#]", path.read_text("utf-8"))
-    assert [link for link in links if not (path.parent / link).exists()] == []
+def test_links_stay_within_what_a_copy_gets(page):
+    copied = {ROOT.resolve() / part for part in ("notebooks", "data", "docs")}
+    assert [p for p in targets(page) if not p.exists() or not copied & set(p.parents)] == []
 
 
 @pytest.mark.parametrize(("layer", "other"), [("movement", "actions"), ("actions", "movement")])

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from playtrace.results import as_csv, balanced_accuracy
+from playtrace.results import as_csv, as_latex, balanced_accuracy
 
 
 def test_formulas_become_text_and_numbers_stay_numbers():
@@ -28,3 +28,12 @@ def test_a_lead_is_paired():
     lead = balanced_accuracy(both, people, against="worse").loc["better", "top"]
     assert apart.low["better"] < apart.high["worse"]
     assert lead.accuracy == pytest.approx(0.15) and lead.low > 0
+
+
+def test_latex_keeps_text_as_text():
+    table = pd.DataFrame(
+        {"share_%": [0.12345, None]}, pd.Index([r"\input{x}", "[a] & b"], name="p")
+    )
+    head, _, first, second = as_latex(table, "100% simulated").splitlines()[2:6]
+    assert head == r"p & share\_\% \\" and first == r"\textbackslash{}input\{x\} & 0.123 \\"
+    assert second == r"{[}a] \& b &  \\"

@@ -1,25 +1,56 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
 import nbformat
 import pytest
 from nbclient.exceptions import CellExecutionError
 
 from playtrace import datasets, runner, workspace
+from playtrace.cli import main
+
+REPORT = """
+import pandas as pd
+from matplotlib.figure import Figure
+from playtrace.plots.style import save_figure
+from playtrace.results import save_table
+from playtrace.settings import check_settings
+check_settings("02", globals())
+save_table(pd.DataFrame({"seconds": [SECONDS]}), "table", "simulated")
+save_figure(Figure((3, 1)), "figure", "simulated")
+"""
 
 
-def write(path, source):
+def write(path, *sources):
+    """A notebook. Of two cells, the first has the settings."""
+    cells = list(map(nbformat.v4.new_code_cell, sources))
+    cells[0].metadata.tags = ["parameters"] if len(cells) > 1 else []
     path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), path)
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+
+
+def files(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
 
 
 @pytest.fixture
 def out(tmp_path, monkeypatch):
     write(tmp_path / "bundle/notebooks/01-one.ipynb", "print('one')")
     write(tmp_path / "bundle/notebooks/10-public.ipynb", "1 / 0")
+    write(tmp_path / "bundle/notebooks/02-two.ipynb", "SECONDS = 600\nBOTS = 'old'", REPORT)
+    runner._publish(tmp_path / "bundle/notebooks/02-two.ipynb")
     (tmp_path / "bundle/data").mkdir()
     (tmp_path / "bundle/data/a.txt").write_text("shipped")
     monkeypatch.setattr(workspace, "bundle", lambda: tmp_path / "bundle")
     return tmp_path / "out"
 
 
+@pytest.mark.slow
 def test_an_edited_notebook_runs_and_is_not_rewritten(out):
     runner.make_figures(out, [1])
     path = out / "notebooks/01-one.ipynb"
@@ -41,9 +72,96 @@ def test_without_the_public_data_its_notebook_is_skipped_in_one_line(out, monkey
     assert capsys.readouterr().err == "10-public.ipynb: skipped. No network.\n"
 
 
+@pytest.mark.slow
 def test_a_failing_notebook_is_left_as_it_was(tmp_path):
     write(path := tmp_path / "a.ipynb", "1 / 0")
     before = path.read_bytes()
     with pytest.raises(CellExecutionError):
         runner.execute(path)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.slow
+def test_other_settings_leave_the_published_files_alone(out):
+    assert main(["figures", "2", "--out", str(out), "--format", "pdf"]) == 0
+    before = files(out)
+    assert set(files(out / "figures")) == {"figure.png", "figure.pdf", "table.csv", "table.tex"}
+    assert (
+        main(["figures", "--out", str(out), "--set", "SECONDS=60", "--set", "bots=<b>/../x"]) == 0
+    )
+    (folder,) = out.glob("results/*")
+    assert {k: v for k, v in files(out).items() if not k.startswith("results/02-SEC")} == before
+    mark = "60,\"simulated. Not the published run: SECONDS = 60, BOTS = '<b>/../x'\""
+    assert mark in (folder / "table.csv").read_text()
+    notice = nbformat.read(folder / "02-two.ipynb", 4).cells[1].outputs[0].data["text/html"]
+    assert "SECONDS = 60 (published: 600)" in notice and "&lt;b&gt;/" in notice
+
+
+@pytest.mark.slow
+def test_an_edit_reaches_the_figures_when_it_is_published(out):
+    checkout = workspace.bundle()
+    write(checkout / "notebooks/02-two.ipynb", "SECONDS = 60\nBOTS = 'old'", REPORT)
+    runner.make_figures(checkout, [2])
+    assert not (checkout / "figures").exists() and (checkout / "results/02-SECONDS=60").is_dir()
+    runner.make_figures(checkout, [2], publish=True)
+    assert (checkout / "figures/table.csv").read_text() == "seconds,data\n60,simulated\n"
+    assert json.loads((checkout / "notebooks/published/02.json").read_text())["SECONDS"] == "60"
+
+
+@pytest.mark.slow
+def test_the_figures_of_a_copy_follow_its_edit(out):
+    write(out / "notebooks/02-two.ipynb", "SECONDS = 60\nBOTS = 'old'", REPORT)
+    runner.make_figures(out, [2])
+    assert "60,simulated. Not the published run" in (out / "figures/table.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [("SECS=60", "No setting SECS here. Choose from BOTS, SECONDS."), ("SECONDS=1m", "like 600")],
+)
+def test_a_wrong_setting_gets_one_line(out, capsys, setting, message):
+    assert main(["figures", "2", "--out", str(out), "--set", setting]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b'{"cells": [', b"\xff\0", b"[]", b"{}", b'{"nbformat": 4, "cells": [1]}']
+)
+def test_a_damaged_notebook_gets_one_line(out, capsys, content):
+    (out / "notebooks").mkdir(parents=True)
+    (out / "notebooks/01-one.ipynb").write_bytes(content)
+    assert main(["figures", "1", "--out", str(out)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "01-one.ipynb is damaged" in line
+
+
+@pytest.mark.slow
+def test_it_runs_where_zmq_has_no_curve(out, monkeypatch):
+    monkeypatch.setattr("zmq.has", lambda _: False)
+    runner.make_figures(out, [1])
+    assert nbformat.read(out / "notebooks/01-one.ipynb", 4).cells[0].outputs[0].text == "one\n"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_ctrl_c_stops_quietly(tmp_path):
+    path = tmp_path / "notebooks/01-paths.ipynb"
+    write(
+        path,
+        "import os, time\nprint(os.getpid(), file=open('pid', 'w'), flush=True)\ntime.sleep(600)",
+    )
+    before, pid = path.read_bytes(), tmp_path / "notebooks/pid"
+    process = subprocess.Popen(
+        [sys.executable, "-m", "playtrace", "figures", "1", "--out", tmp_path],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while process.poll() is None and not (pid.exists() and pid.read_text()):
+        time.sleep(0.1)
+    process.send_signal(signal.SIGINT)
+    errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 130 and "Traceback" not in errors and path.read_bytes() == before
+    with pytest.raises(ProcessLookupError):  # the kernel is gone too
+        os.kill(int(pid.read_text()), 0)

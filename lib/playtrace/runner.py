@@ -1,10 +1,12 @@
 """Run notebooks from top to bottom, so that an unchanged result gives an unchanged file."""
 
 import ast
+import asyncio
 import json
 import os
 import re
 import shutil
+import signal
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -51,6 +53,30 @@ def settings_of(path: Path) -> dict[str, str]:
     return found
 
 
+class _Client(NotebookClient):
+    """On Ctrl-C, nbclient takes the kernel from under the running cell, which fails at length."""
+
+    interrupted = False
+
+    async def async_execute_cell(self, *args: Any, **kwargs: Any) -> Any:
+        task: Any = asyncio.current_task()
+
+        def stop() -> None:
+            self.interrupted, self.shutdown_kernel = True, "immediate"
+            task.cancel()
+
+        with suppress(RuntimeError):  # on Windows, or off the main thread
+            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, stop)
+        return await super().async_execute_cell(*args, **kwargs)
+
+    def run(self, environment: dict[str, str]) -> None:
+        try:
+            self.execute(cleanup_kc=True, env=environment)
+        finally:
+            if self.interrupted:
+                raise KeyboardInterrupt from None
+
+
 def execute(
     path: Path,
     settings: Mapping[str, Any] | None = None,
@@ -76,7 +102,7 @@ def execute(
         manager.transport_encryption = "auto"  # newer kernels warn when they go without
     started = time.monotonic()
     with tqdm(desc=path.stem, total=len(code), unit="cell", leave=False, disable=None) as bar:
-        NotebookClient(
+        _Client(
             notebook,
             km=manager,
             timeout=None,
@@ -85,7 +111,7 @@ def execute(
             coalesce_streams=True,
             resources={"metadata": {"path": path.parent}},
             on_cell_executed=lambda **_: bar.update(),
-        ).execute(cleanup_kc=True, env={**os.environ, "PYTHONHASHSEED": "0", **(environment or {})})
+        ).run({**os.environ, "PYTHONHASHSEED": "0", **(environment or {})})
     print(f"{path.name}: {time.monotonic() - started:.0f} s", file=sys.stderr)
     if not save:
         return
@@ -134,8 +160,11 @@ def _run(path: Path, shipped: Path, settings: dict[str, Any], environment: dict[
         for name, text in settings_of(path).items():
             with suppress(ValueError):
                 own[name] = ast.literal_eval(text)
+        for name, value in settings.items():  # the text "no" would pass for True
+            if isinstance(value, str) and not isinstance(own.get(name), str | None):
+                raise ValueError(f"{name} takes a value like {own[name]!r}, not {value!r}.")
         save = False
-        if changed := changes(path.name[:2], own | settings):
+        if changed := changes(path.name[:2], own | settings, path.parents[1]):
             save = path.parents[1] / results_folder(path.name[:2], changed) / path.name
             print(f"{path.name}: writing to {save.parent}", file=sys.stderr)
     elif _sources(path) != _sources(shipped):

@@ -18,20 +18,20 @@ from playtrace import workspace
 _run: tuple[str, dict[str, Any], dict[str, Any]] | None = None
 
 
-def published(number: str) -> dict[str, Any]:
+def published(number: str, root: Path | None = None) -> dict[str, Any]:
     """The settings of a notebook's published run."""
-    for folder in (workspace.root(), workspace.bundle()):
+    for folder in (root or workspace.root(), workspace.bundle()):
         if (path := folder / "notebooks" / "published" / f"{number}.json").exists():
             texts = json.loads(path.read_text("utf-8"))
             return {name: ast.literal_eval(text) for name, text in texts.items()}
     return {}
 
 
-def changes(number: str, variables: dict[str, Any]) -> dict[str, Any]:
+def changes(number: str, variables: dict[str, Any], root: Path | None = None) -> dict[str, Any]:
     """Those of a notebook's `variables` that are settings, and differ from the published ones."""
     return {
         name: variables[name]
-        for name, value in published(number).items()
+        for name, value in published(number, root).items()
         if name in variables and repr(variables[name]) != repr(value)
     }
 

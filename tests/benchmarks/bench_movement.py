@@ -6,9 +6,9 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import traja
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 import playtrace as pt
-from playtrace.movement.prototypes import leave_one_out
 from playtrace.plots.explorer import explore
 from playtrace.plots.style import use_style
 from playtrace.study import movement_studies
@@ -57,32 +57,45 @@ def rows(players):
 
     counts, model = pt.angle_counts(moves), pt.PrototypeClassifier()
     labels = np.array(["human", "bot"])[np.arange(players) % 2]
-    ours = seconds(lambda: leave_one_out(model, counts, labels))
+    ours = seconds(lambda: pt.leave_one_out(model, counts, labels))
     peer = seconds(lambda: model.fit(counts[1:], labels[1:]).predict(counts[:1])) * players
-    memory = megabytes(lambda: leave_one_out(model, counts, labels))
+    memory = megabytes(lambda: pt.leave_one_out(model, counts, labels))
     yield f"Leave-one-out, {players:,} players", ours, memory, f"refitting, {peer:.0f} s", peer
 
 
-def explorer_seconds():
-    """The median and the longest wait, from a control's change to the finished picture."""
-    use_style()
-    moves, labels, data = movement_studies("openkore-2008")[0]
-    controls = explore(moves, labels, data).children[0].children
+def effect_size(shares, labels):
+    classes = shares.groupby(labels)
+    return (classes.mean().diff().iloc[1].abs() / np.sqrt(classes.var().mean())).nlargest(5).index
+
+
+def explorer_waits(study, player):
+    """The waits from each control's change to the finished picture, with a `player` shown or not."""
+    panel = explore(*study, selectors={"mine": effect_size}).children[0]
+    *controls, shown, pin, _ = panel.children
+    shown.value = player
     values = [0.01, 5, 1.4, "10-180", "90", "skip", "nearest", "welch", "fdr", "outside"]
-    times = []
-    for control, value in zip(controls, [*values, False, True], strict=True):
-        start = time.perf_counter()
+    for control, value in zip(controls, [*values, False, True, 120, "mine"], strict=True):
+        start, default = time.perf_counter(), control.value
         control.value = value
-        times.append(time.perf_counter() - start)
-    return np.median(times), max(times)
+        yield time.perf_counter() - start
+        control.value = default
+    yield seconds(pin.click)
 
 
 if __name__ == "__main__":
     print("\n| Job | Time | Extra memory | Peer (extrapolated) | Ratio |\n|---|---|---|---|---|")
     for job, ours, memory, name, peer in [*rows(1000), *rows(10_000)]:
         print(f"| {job} | {ours:.3f} s | {memory:.0f} MB | {name} | {peer / ours:.0f}× |")
+
+    use_style()
+    moves, labels, _ = study = movement_studies("openkore-2008")[0]
+    filters = {alpha: pt.PrototypeClassifier(alpha) for alpha in np.geomspace(1e-6, 0.5, 100)}
+    ours = seconds(lambda: pt.compare_filters(filters, moves, labels))
+    counts, model = pt.angle_counts(moves), pt.PrototypeClassifier()
+    peer = 100 * seconds(lambda: cross_val_predict(model, counts, labels, cv=LeaveOneOut()))
     print(
-        "\nThe explorer responds in {:.2f} s (median), {:.2f} s at worst.".format(
-            *explorer_seconds()
-        )
+        f"| 100 t-test filters | {ours:.2f} s | | scikit-learn, {peer:.0f} s | {peer / ours:.0f}× |"
     )
+    for player, words in (("", "alone"), ("simulated-00013", "with a player shown")):
+        waits = list(explorer_waits(study, player))
+        print(f"\nThe explorer, {words}: {np.median(waits):.2f} s, at worst {max(waits):.2f} s.")

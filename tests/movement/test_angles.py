@@ -110,3 +110,13 @@ def test_moving_time_caps_each_gap_at_two_seconds():
     moves = track([(0, 0)] * 4, time=[0, 0.5, 60, 61])
     assert moving_time(moves)["ann"] == 3.5
     assert first_moving(moves, 2.5).time.tolist() == [0, 0.5, 60]
+
+
+@pytest.mark.parametrize("offset", [0, -0.3, 1e5])
+def test_rounding_noise_is_not_a_step(offset):
+    y = np.array([0.3] * 6) + offset
+    y[3] = np.nextafter(y[3], 1e9) if y[3] else 5e-17
+    moves = pd.DataFrame(
+        {"player": "a", "time": range(6), "x": [0.1, 0.2, 0.3, 0.3, 0.4, 0.5], "y": y}
+    )
+    assert pt.angle_counts(moves).loc["a"].loc[lambda n: n > 0].to_dict() == {180: 3}

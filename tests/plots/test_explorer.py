@@ -1,4 +1,6 @@
+import html
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,11 +11,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import playtrace as pt
+from playtrace.plots.explorer import _CONTROLS as CONTROLS
 from playtrace.plots.explorer import explore, filter_view, parse_ranges
-from playtrace.study import movement_studies
+from playtrace.study import fresh_players, movement_studies
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+NONE = {"no test": None, "all": None}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -27,37 +32,109 @@ def test_ranges_as_people_type_them(text):
     assert parse_ranges(text) == [(90, 90), (170, 180)]
 
 
+def top_three(shares, labels):
+    return shares.groupby(labels).mean().diff().iloc[1].abs().nlargest(3).index
+
+
+class Explorer:
+    """The widgets, by the words that a user sees."""
+
+    def __init__(self, *args, **kwargs):
+        self.box = explore(*args, **kwargs)
+        panel, self.report, self.picture = self.box.children
+        self.controls = {control.description: control for control in panel.children}
+
+    def set(self, name, value):
+        setattr(self.controls[name], "label" if value == "no test" else "value", value)
+        return html.unescape(re.sub("<[^>]*>", "", self.report.value.replace("</code>", "\n")))
+
+
+@pytest.mark.slow
 def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
-    panel, report, _ = explore(study.moves, study.labels).children
-    values = [
-        0.01,
-        5,
-        1.4,
-        "10-180",
-        "90",
-        "skip",
-        "nearest",
-        "welch",
-        "fdr",
-        "outside",
-        False,
-        True,
-    ]
-    for count, (control, value) in enumerate(zip(panel.children, values, strict=True), 1):
-        control.value = value
-        assert report.value.count("=") == count
-    code = report.value.removeprefix("<code>").partition("</code>")[0].replace("&#x27;", "'")
-    figure = eval(code, {"filter_view": filter_view, "moves": study.moves, "labels": study.labels})
-    assert figure.axes[1].get_title("left").removeprefix("Leave-one-out: ") in report.value
+    selectors = {"top three": top_three}
+    view = Explorer(study.moves, study.labels, selectors=selectors)
+    changes = {
+        "significance": 0.01,
+        "bin width (°)": 5,
+        "shortest step": 1.4,
+        "keep angles": "10-180",
+        "drop angles": "90",
+        "repeats": "skip",
+        "rounding": "nearest",
+        "t-test": "welch",
+        "correction": "fdr",
+        "select in folds": "outside",
+        "split at teleports": False,
+        "renormalise": True,
+        "seconds seen": 120,
+        "show player": "simulated-00013",
+    }
+    texts = [view.set(name, value) for name, value in changes.items()]
+    assert [text.count("=") for text in texts] == list(range(1, 15))
+    for text in (texts[-1], view.set("selector", "top three")):
+        code, summary = text.split("\n")
+        names = {"filter_view": filter_view, "selectors": selectors} | study._asdict()
+        titles = [ax.get_title("left") for ax in eval(code, names).axes]
+        assert titles[0].split(": ")[1].removesuffix(" (grey") in summary
+        assert titles[1].removeprefix("Leave-one-out: ") in summary
+        assert titles[2].startswith("simulated-00013: ") and titles[4] == "The angles that decided"
+    assert "3 of 37 bins" in summary and view.controls["significance"].disabled
 
 
+@pytest.mark.slow
+def test_what_it_says_away_from_the_defaults(study):
+    view = Explorer(study.moves, study.labels, alpha=0.03)
+    assert "alpha=0.03" in view.report.value and view.controls["correction"].label == "none"
+    assert "181 of 181 bins kept" in view.set("significance", "no test")
+    text = view.set("keep angles", "30-60")
+    wrong = 50 - int(re.search(r"(\d+) of 50 right", text)[1])
+    assert len(re.findall(r"simulated-|openkore-", text)) == wrong > 8
+    assert text.index("Accused") < text.index("Missed")
+    assert "181 of 181" in view.set("keep angles", "All") and "181 of" in view.set(
+        "drop angles", "none"
+    )
+    assert 'keeps no angle. Raise the significance or choose "no test"' in view.set(
+        "drop angles", "all"
+    )
+    assert view.picture.layout.visibility == "hidden" and view.controls["Pin result"].disabled
+    assert "from 0 to 180, low to high" in view.set("drop angles", "90-200")
+    view.set("drop angles", "0-179")
+    assert "both distances are 0" in view.set("renormalise", True)
+    view.set("renormalise", False), view.set("drop angles", "")
+    assert "Left out for having no angles: openkore" in view.set("seconds seen", 10)
+    assert "of 50 right" in view.set("shortest step", 1.4)
+
+
+def test_dropped_angles_are_drawn_in_grey(study):
+    grey, kept = filter_view(study.moves, study.labels, drop=[180]).axes[0].collections[:2]
+    assert grey.get_segments()[180][1, 1] ** 2 == pytest.approx(0.5, abs=0.05)
+    assert 180 not in [segment[0, 0] for segment in kept.get_segments()]
+
+
+@pytest.mark.slow
+def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
+    view = Explorer(study.moves, study.labels, alpha=None, keep="180")
+    view.controls["Pin result"].click()
+    view.set("keep angles", "all"), view.set("shortest step", 2)
+    view.controls["Pin result"].click()
+    table = view.box.children[3].value
+    assert "keep=[(180, 180)]" in table and "min_step=2" in table
+    fresh = fresh_players(study.moves)
+    model = pt.PrototypeClassifier(None, keep=[180]).fit(pt.angle_counts(study.moves), study.labels)
+    right = fresh.labels == model.predict(pt.angle_counts(fresh.moves))
+    assert f">{right[fresh.labels == 'human'].sum()} of 200 right" in table
+    view.controls["Clear pins"].click()
+    assert len(view.box.children) == 3
+
+
+@pytest.mark.slow
 def test_names_and_typing_stay_text(study):
     rename = {"openkore-2008/bot17": "<b>$x_{$"}
     moves, labels = study.moves.replace({"player": rename}), study.labels.rename(rename)
-    panel, report, picture = explore(moves, labels).children
-    assert "&lt;b&gt;$x_{$" in report.value
-    panel.children[3].value = "<i>"
-    assert "Cannot read &#x27;&lt;i&gt;" in report.value and picture.layout.visibility == "hidden"
+    view = Explorer(moves, labels, selectors={"<i>": lambda shares, _: shares["<u>"]})
+    assert "<b>$x_{$" in view.set("show player", "<b>$x_{$") and "<b>" not in view.report.value
+    assert view.set("selector", "<i>") == "KeyError: '<u>'"
+    assert view.set("keep angles", "<i>").startswith("Cannot read '<i>'")
 
 
 @pytest.fixture
@@ -96,13 +173,14 @@ def lab(tmp_path):
         server.wait(60)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
-def test_the_explorer_in_jupyterlab(lab):
+def test_every_option_of_every_control_in_jupyterlab(lab):
     assert CHROMIUM
     expect.set_options(timeout=240_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        page = browser.new_page(viewport={"width": 1400, "height": 1100})
+        page = browser.new_page(viewport={"width": 1400, "height": 1500})
         page.set_default_timeout(120_000)
         page.goto(lab)
         page.wait_for_function(
@@ -113,23 +191,58 @@ def test_the_explorer_in_jupyterlab(lab):
         explorer = page.locator(".widget-vbox")
         explorer.scroll_into_view_if_needed()
         code, picture = explorer.locator("code"), explorer.locator("img")
-        expect(code).to_have_text("filter_view(moves, labels)")
-        expect(explorer).to_contain_text("Missed: openkore-2008/bot17")
 
+        def shows(setting=""):
+            """The line of code has this one setting, and below it stand a result and a picture."""
+            arguments = ", ".join(filter(None, ["moves, labels", setting]))
+            expect(code).to_have_text(f"filter_view({arguments})")
+            expect(explorer).to_contain_text(re.compile(r"bins kept; \d+ of 50 right"))
+            expect(picture).to_be_visible()
+
+        shows()
+        expect(explorer).to_contain_text("Missed: openkore-2008/bot17")
         before = picture.get_attribute("src")
+        for name, (label, default, options) in CONTROLS.items():
+            control = explorer.get_by_label(label, exact=True)
+            typed = {o: "" if o == default else f"{name}={NONE.get(o, o)!r}" for o in options or []}
+            if isinstance(options, list):
+                slider = explorer.locator(".widget-slider", has_text=label).locator(".noUi-handle")
+                at, last = options.index(default), len(options) - 1
+                for to in [*range(at + 1, last + 1), *range(last - 1, -1, -1), *range(1, at + 1)]:
+                    slider.press("ArrowRight" if to > at else "ArrowLeft")
+                    shows(typed[options[at := to]])
+            elif isinstance(options, tuple):
+                assert control.locator("option").all_inner_texts() == list(options)
+                for option in reversed(options):
+                    control.select_option(label=option)
+                    shows(typed[option])
+            elif options is None:
+                control.click(), shows(f"{name}={not default}")
+                control.click(), shows()
+            else:  # both examples that the empty box offers
+                for text in [*options.split("; or "), ""]:
+                    control.fill(text), control.press("Enter")
+                    shows(f"{name}={parse_ranges(text)}" if text else "")
+        for option in ("effect size", "mutual information", "t-test"):
+            explorer.get_by_label("selector").select_option(label=option)
+            shows(f"selector=selectors[{option!r}]" * (option != "t-test"))
+        players = explorer.get_by_label("show player")
+        for index in range(50, 0, -1):
+            name = players.locator("option").nth(index).inner_text().split()[0]
+            players.select_option(index=index)
+            shows(f"player={name!r}")
+        expect(picture).not_to_have_attribute("src", before)
+
+        explorer.get_by_role("button", name="Pin result").click()
         explorer.get_by_label("drop angles").fill("90, 135, 180")
         page.keyboard.press("Enter")
-        explorer.get_by_label("t-test").select_option(label="welch")
-        explorer.locator(".widget-slider", has_text="bin width").locator(".noUi-handle").press(
-            "ArrowRight"
-        )
-        expect(code).to_have_text(
-            "filter_view(moves, labels, bin_width=2, drop=[(90, 90), (135, 135), (180, 180)], "
-            "test='welch')"
-        )
-        expect(explorer).to_contain_text("of 91 bins kept")
-        expect(picture).not_to_have_attribute("src", before)
-        page.screenshot(path=ROOT / "build" / "explorer.png")
+        expect(code).to_contain_text("drop=")
+        explorer.get_by_role("button", name="Pin result").click()
+        expect(explorer.locator("thead th")).to_have_count(3)
+        expect(explorer).to_contain_text("of 200 right")
+        explorer.screenshot(path=ROOT / "build" / "explorer.png")
+        explorer.get_by_role("button", name="Clear pins").click()
+        expect(explorer.locator("table")).to_have_count(0)
 
         explorer.get_by_label("keep angles").fill("180")
         page.keyboard.press("Enter")

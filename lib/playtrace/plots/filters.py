@@ -50,7 +50,8 @@ def draw(trial: Trial, moves: pd.DataFrame, settings: dict[str, Any], player: An
         return ax
 
     model, whole, (kept, score) = trial.model, unfiltered(trial), headline(trial)
-    left, right = panel(0.63, 4.77, 0.65 + below, 2.66), panel(6.12, 2.79, 0.65 + below, 2.66)
+    left, right = panel(0.63, 4.77, 0.65 + below, 2.66), panel(6.2, 2.66, 0.65 + below, 2.66)
+    right.yaxis.set_label_coords(-0.21, 0.5)  # its numbers can be long
     movement.plot_prototypes(model.prototypes_, model.selected_, left, whole.prototypes_)
     left.set_title(f"Prototypes: {kept} (grey: dropped)", y=1)
     if (trial.result.filter(like="to ") > 0).any(axis=None):

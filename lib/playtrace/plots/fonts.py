@@ -49,7 +49,9 @@ def embed(svg: Path, figure: Figure) -> None:
     characters = "".join(text.get_text() for text in texts)
     used = {(f, t.get_fontstyle(), t.get_fontweight()) for t in texts for f in t.get_fontfamily()}
     for family, style, weight in sorted(used, key=str):
-        path = font_manager.findfont(font_manager.FontProperties([family], style, weight=weight))
+        path = font_manager.findfont(
+            font_manager.FontProperties(family=[family], style=style, weight=weight)
+        )
         options = subset.Options(font_number=0)
         options.drop_tables += ["FFTM"]
         font, subsetter = subset.load_font(str(path), options), subset.Subsetter(options)

@@ -1,4 +1,4 @@
-"""Copy the notebooks' claims from figures/ into the README's tables: ``make readme``."""
+"""Copy the notebooks' claims from figures/ into docs/claims.md: ``make claims``."""
 
 import re
 from pathlib import Path
@@ -6,23 +6,25 @@ from pathlib import Path
 import pandas as pd
 
 ROOT = Path(__file__).parents[1]
-#: Each table's marker in the README, its notebooks, and the heading of its second column.
+#: Each table's marker in the page, its notebooks, and the heading of its second column.
 TABLES = {
     "movement": (range(1, 5), "Paper"),
     "actions": (range(5, 7), "Paper"),
-    "extensions": (range(7, 11), "Prediction or target"),
+    "extensions": (range(7, 13), "Prediction or target"),
 }
 
 
 def table(numbers, expected):
     lines = [f"| Claim | {expected} | Here | Data | Verdict | Notebook |", "|---" * 6 + "|"]
     for number in numbers:
-        (notebook,) = ROOT.glob(f"notebooks/{number:02d}-*.ipynb")
         if (claims := ROOT / f"figures/claims-{number:02d}.csv").exists():
+            (notebook,) = ROOT.glob(f"notebooks/{number:02d}-*.ipynb")
             for row in pd.read_csv(claims, dtype=str).itertuples(index=False):
                 cells = [cell.removeprefix("'") for cell in row]
                 cells[-1] = re.sub("(differs|missed)", r"**\1**", cells[-1])
-                lines.append(f"| {' | '.join(cells)} | [{number:02d}](notebooks/{notebook.name}) |")
+                lines.append(
+                    f"| {' | '.join(cells)} | [{number:02d}](../notebooks/{notebook.name}) |"
+                )
     return "\n".join(lines)
 
 
@@ -35,5 +37,5 @@ def refreshed(text):
 
 
 if __name__ == "__main__":
-    readme = ROOT / "README.md"
-    readme.write_text(refreshed(readme.read_text("utf-8")), "utf-8")
+    page = ROOT / "docs/claims.md"
+    page.write_text(refreshed(page.read_text("utf-8")), "utf-8")

@@ -1,0 +1,93 @@
+"""Notebooks 01 to 04: the published run, and each thing that they invite the reader to try."""
+
+import re
+
+import pandas as pd
+import pytest
+from notebook_runs import ROOT, run
+
+import playtrace as pt
+from playtrace import datasets
+
+pytestmark = pytest.mark.slow
+SMALL = {"01": {}, "02": {}, "03": {"SHUFFLES": 3}, "04": {"DRAWS": 2, "CURVE_DRAWS": 1}}
+BY_HAND = {
+    "01": "1,005 of the 1,005 moves",
+    "02": "\n0 of 9,050 counts differ",
+    "03": "181 of the library's p-values equal",
+    "04": "100 of the library's 100 distances",
+}
+
+
+def table(result, name):
+    return pd.read_csv(result.files / f"vankesteren-{name}.csv", index_col=0)
+
+
+@pytest.mark.parametrize("number", SMALL)
+def test_the_published_run_gives_the_committed_results(number, tmp_path):
+    result = run(number, tmp_path)
+    assert BY_HAND[number] in result.text
+    written = sorted(result.files.iterdir())
+    assert written and all((ROOT / "figures" / path.name).exists() for path in written)
+    for path in (path for path in written if path.suffix == ".csv"):
+        committed = pd.read_csv(ROOT / "figures" / path.name)
+        pd.testing.assert_frame_equal(pd.read_csv(path), committed, rtol=1e-4, obj=path.name)
+
+
+@pytest.mark.parametrize("number", SMALL)
+def test_ones_own_recordings_replace_the_simulated_humans(number, tmp_path):
+    (tmp_path / "data/humans").mkdir(parents=True)
+    for i, (_, moves) in enumerate(pt.simulate_humans(3, seed=9).groupby("player")):
+        moves.drop(columns="player").to_csv(tmp_path / f"data/humans/person{i}.csv", index=False)
+    result = run(number, tmp_path, SMALL[number] | {"HUMANS": "data/humans"})
+    text = "".join(path.read_text("utf-8") for path in result.files.glob("*.csv"))
+    assert "recorded humans" in text and "simulated" not in text + result.finding
+
+
+@pytest.mark.parametrize(
+    ("number", "people"), [("02", "heroes"), ("03", "heroes"), ("04", "heroes")]
+)
+def test_real_people_replace_the_simulated_humans(number, people, tmp_path):
+    if not datasets.public_data_cached():
+        pytest.skip("the public data is not downloaded")
+    result = run(number, tmp_path, SMALL[number] | {"HUMANS": people})
+    assert "public humans" in result.finding and BY_HAND[number] in result.text
+
+
+def test_01_with_the_2026_bots(tmp_path):
+    result = run("01", tmp_path, {"BOTS": "openkore-2026"})
+    assert table(result, "moves").fewest["bot"] > 100
+
+
+def test_02_follows_its_settings_in_every_reading(tmp_path):
+    result = run("02", tmp_path, {"REPEATS": "skip", "SECONDS": 60})
+    readings = table(result, "readings").bot
+    skipped = readings["angles next to a repeat skipped"]
+    assert skipped == pytest.approx(table(result, "fig4-angles").bot[180])
+    assert abs(readings["not split at teleports"] - skipped) < 0.005 < skipped - readings.iloc[0]
+
+
+@pytest.mark.parametrize("number", ["03", "04"])
+def test_no_angle_is_kept(number, tmp_path):
+    result = run(number, tmp_path, SMALL[number] | {"ALPHA": 1e-60})
+    assert " 0 of 50 players right" in result.finding
+
+
+def test_04_with_one_minute(tmp_path):
+    result = run("04", tmp_path, SMALL["04"] | {"SECONDS": 60})
+    verdicts = table(result, "leave-one-out")
+    right = (verdicts.label == verdicts.predicted).sum()
+    assert right < 48 and f"gets {right} of 50" in result.finding
+    assert "SECONDS = 60" in verdicts.data.iloc[0]
+    assert not re.search(r"-\d+ fewer", (result.files / "claims-04.csv").read_text("utf-8"))
+
+
+def test_04_with_a_strict_test(tmp_path):
+    kept = table(run("04", tmp_path, SMALL["04"] | {"ALPHA": 1e-6}), "leave-one-out").kept
+    assert 25 <= kept.median() <= 35
+
+
+def test_04_with_a_perfect_score(tmp_path):
+    result = run("04", tmp_path, SMALL["04"] | {"BOTS": "openkore-2026"})
+    assert "gets 50 of 50" in result.finding and table(result, "misses").empty
+    assert "bot25" not in result.text

@@ -1,0 +1,79 @@
+import pandas as pd
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+import playtrace as pt
+from playtrace.study import fresh_players, movement_studies, summarise_draws
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(scope="module")
+def study():
+    return movement_studies("openkore-2008")[0]
+
+
+def test_a_row_for_each_filter_and_length(study):
+    filters = {
+        "paper": pt.PrototypeClassifier(),
+        "two": {"alpha": None, "keep": [90, 180]},
+        "nothing": {"keep": []},
+        "neighbour": KNeighborsClassifier(1),
+    }
+    table = pt.compare_filters(filters, study.moves, study.labels, seconds=[0.001, 15, None])
+    assert table.seconds.tolist() == [0.001, 15, None] * 4
+    assert (table.players == 50).all() and (
+        table.loc[:, "right":"undecided"].sum(axis=1) == 50
+    ).all()
+    whole = table[table.seconds.isna()].set_index("filter")
+    assert whole.loc["paper", "right":"kept"].tolist() == [48, 1, 1, 0, 122]
+    assert whole.loc["two", "right":"angles"].tolist() == [49, 0, 1, 0, 2, "90, 180"]
+    assert whole.loc["nothing", ["undecided", "note"]].tolist() == [
+        50,
+        "The filter keeps no angle.",
+    ]
+    assert table.note[0] == "Too few players have angles." and table.undecided[1] == 3
+
+
+def test_seconds_count_from_each_players_first_move(study):
+    late = study.moves.assign(time=study.moves.time + 1e4 * pd.factorize(study.moves.player)[0])
+    tables = [
+        pt.compare_filters({"a": {}}, moves, study.labels, 60) for moves in (study.moves, late)
+    ]
+    pd.testing.assert_frame_equal(*tables)
+
+
+@pytest.mark.parametrize(
+    ("names", "bot"), [((True, False), None), ((1, 0), None), (("cheat", "fair"), "cheat")]
+)
+def test_who_counts_as_accused(study, names, bot):
+    labels = study.labels.map(dict(zip(["bot", "human"], names, strict=True)))
+    row = pt.compare_filters({"a": {}}, study.moves, labels, 60, bot=bot).iloc[0]
+    assert (row.accused, row.missed) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    ("filter", "message"),
+    [({"alhpa": 1}, "no setting 'alhpa'"), (len, "neither"), ({"alpha": 5}, "alpha must")],
+)
+def test_a_mistyped_filter_is_an_error(study, filter, message):
+    with pytest.raises(ValueError, match=message):
+        pt.compare_filters({"a": filter}, study.moves, study.labels)
+
+
+def test_fresh_players_are_others(study):
+    fresh = fresh_players(study.moves)
+    assert fresh.labels.value_counts().to_dict() == {"human": 200, "bot": 25}
+    assert fresh.labels.index[0] == "openkore-2026/bot01"
+    assert fresh.moves.merge(study.moves, on=["player", "time", "x", "y"]).empty
+    assert fresh_players(pt.simulate_humans(2, seconds=10)) is None
+
+
+def test_a_real_person_counts_once_in_an_interval():
+    def accused(name):
+        rows = pd.DataFrame({"label": ["bot", "human"], "predicted": "bot"}, ["b", name])
+        results = pd.concat({0: rows, 1: rows}, names=["draw", "player"])
+        return summarise_draws(results)["false positives"]
+
+    assert accused("person 001").startswith("1 of 1 ")
+    assert accused("simulated-00001").startswith("2 of 2 ")
