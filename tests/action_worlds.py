@@ -10,10 +10,12 @@ def _named(codes, labels):
     return pd.Series(sequences, players), pd.Series(labels, players).map("type {}".format)
 
 
-def lasting_activities(seed=0, players=300, types=4, activities=6, actions=24, length=(80, 240)):
+def lasting_activities(
+    seed=0, players=300, types=4, activities=6, actions=24, length=(80, 240), paired=False
+):
     """Activities share their actions. Types divide their time differently, and stay longer or not.
 
-    Two types share each division of time, so frequencies cannot tell those two apart.
+    If `paired`, two types share each division of time, so frequencies cannot tell those apart.
     """
     rng = np.random.default_rng(seed)
     emissions = rng.dirichlet(np.full(actions, 0.4), activities)
@@ -22,7 +24,7 @@ def lasting_activities(seed=0, players=300, types=4, activities=6, actions=24, l
     for label in labels:
         size, stay = rng.integers(*length), (0.8, 0.93)[label % 2]
         stint = np.cumsum(rng.random(size) > stay)
-        doing = rng.choice(activities, size + 1, p=likings[label // 2])[stint]
+        doing = rng.choice(activities, size + 1, p=likings[label // 2 if paired else label])[stint]
         codes.append((rng.random((size, 1)) > emissions[doing].cumsum(axis=1)[:, :-1]).sum(axis=1))
     return _named(codes, labels)
 

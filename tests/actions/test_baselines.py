@@ -1,3 +1,4 @@
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +8,13 @@ from playtrace import HMMClassifier
 from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, Shuffled
 from playtrace.actions.sequences import action_counts
 
-pytestmark = pytest.mark.filterwarnings("ignore:Actions unseen in training")
+pytestmark = pytest.mark.filterwarnings("ignore:Actions unseen", "ignore:Viterbi scores from")
+
+
+@pytest.fixture(autouse=True)
+def _one_process():
+    with joblib.parallel_config(n_jobs=1):
+        yield
 
 
 def players(seed, count=40, classes=3):

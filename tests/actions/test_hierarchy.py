@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtrace import HMMClassifier
+from playtrace import HMMClassifier, compare_classifiers
 from playtrace.actions.baselines import AMBR, baselines, with_baselines
 from playtrace.actions.hierarchy import cross_validate_hierarchy, recognition_rates
 from playtrace.actions.sequences import UnseenActionWarning
@@ -20,6 +20,7 @@ def _one_process():
 
 
 @pytest.mark.parametrize("folds", [3, "leave-one-out"])
+@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_every_method_separates_distinct_types(folds):
     classifiers = with_baselines(HMMClassifier(n_states=1))
     rates = recognition_rates(cross_validate_hierarchy(classifiers, SEQUENCES, LEVELS, folds=folds))
@@ -73,6 +74,7 @@ def test_an_action_in_one_fold_only_gives_one_warning():
     assert len(caught) == 1 and predictions.predicted.notna().all()
 
 
+@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_sharing_a_fit_between_the_two_scores_changes_nothing():
     rng = np.random.default_rng(0)
     sequences = [list(rng.choice(list("abc"), 20)) for _ in KINDS]
@@ -98,3 +100,40 @@ def test_sharing_a_fit_between_the_two_scores_changes_nothing():
 def test_bad_requests_are_refused(levels, settings, message):
     with pytest.raises(ValueError, match=message):
         cross_validate_hierarchy({"AMBR": AMBR()}, SEQUENCES, levels, **settings)
+
+
+@pytest.mark.filterwarnings("ignore:Actions that occur in one fold")
+@pytest.mark.parametrize("folds", [3, "leave-one-out"])
+def test_an_undecided_player_stays_undecided_down_the_chain(folds):
+    sequences = [*SEQUENCES[:-1], ["new"]]
+    predictions = cross_validate_hierarchy({"": AMBR()}, sequences, LEVELS, folds=folds)
+    odd = predictions[predictions.player == 17]
+    assert set(odd.predicted) == set(odd.chained) == {"undecided"}
+    assert not odd.correct.any() and not odd.chained_correct.any()
+
+
+def test_viterbi_from_random_starts_gives_one_warning():
+    with pytest.warns(UserWarning, match="random starts") as caught:
+        cross_validate_hierarchy(with_baselines(HMMClassifier(n_states=1)), SEQUENCES, LEVELS)
+    assert len(caught) == 1
+
+
+def test_one_name_compares_with_all_the_baselines():
+    sequences, labels = [list("ab" * 20), list("aabb" * 10)] * 6, ["x", "y"] * 6
+    table = compare_classifiers(sequences, labels, folds=2).xs("label", level="level")
+    assert table.accuracy.to_dict() == {
+        "automatic HMM": 1,
+        "AMBR": 0.5,
+        "logistic regression": 0.5,
+        "Markov chain": 1,
+        "n-gram regression": 1,
+    }
+
+
+def test_a_comparison_takes_levels_groups_and_models_by_name():
+    players = [f"p{i}" for i in range(18)]
+    sequences, levels = pd.Series(SEQUENCES, players), LEVELS.set_axis(players)[::-1]
+    options = {"folds": 3, "groups": np.arange(18) % 6, "return_predictions": True}
+    table, predictions = compare_classifiers(sequences, levels, {"mine": AMBR()}, **options)
+    assert table.loc["mine"].accuracy.to_dict() == {"upper": 1, "lower": 1}
+    assert predictions.groupby(np.arange(len(predictions)) % 6).fold.nunique().max() == 1

@@ -39,6 +39,7 @@ def test_training_starts_from_table_1_and_each_sequence_gets_its_own_score(scori
     np.testing.assert_allclose(scores, np.full((2, 2), expected), atol=5e-5)
 
 
+@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_scores_equal_an_enumeration_of_every_path():
     model = HMMClassifier(n_states=3).fit([list("abbab"), list("bbba")], [0, 1])
     hmm, codes = model.models_[0], [0, 1, 1, 0, 0]
@@ -122,6 +123,7 @@ def test_the_best_restart_wins():
 
 
 @pytest.mark.parametrize("emissions", [ZEREAL_EMISSIONS, ZEREAL_EMISSIONS.to_numpy(), None])
+@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_scikit_learn_can_cross_validate_it(emissions):
     sequences = pd.Series([from_letters("wwaa")] * 4 + [from_letters("wwcc")] * 4, list("abcdefgh"))
     labels = ["K"] * 4 + ["MK"] * 4
@@ -152,3 +154,17 @@ def test_one_class_and_no_fit_are_refused():
         HMMClassifier().fit(TRAINING, ["K"] * 4)
     with pytest.raises(NotFittedError):
         HMMClassifier().predict(TRAINING)
+
+
+def test_a_number_in_place_of_the_table_is_told_about_n_states():
+    with pytest.raises(ValueError, match=r"HMMClassifier\(n_states=8\)"):
+        HMMClassifier(8).fit(TRAINING, LABELS)
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_viterbi_from_random_starts_warns():
+    fitted().predict(TRAINING)
+    model = HMMClassifier(scoring="forward").fit(TRAINING, LABELS)
+    model.predict(TRAINING)
+    with pytest.warns(UserWarning, match="AutoHMMClassifier"):
+        model.set_params(scoring="viterbi").predict(TRAINING)

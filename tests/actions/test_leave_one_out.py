@@ -73,6 +73,7 @@ def test_each_fold_stops_by_itself():
 
 
 @pytest.mark.parametrize(("level", "rows"), [("upper", [3]), ("lower", [800])])
+@pytest.mark.slow
 def test_sampled_folds_of_a_full_game_equal_hmmlearn(level, rows):
     game = pt.simulate_game(seed=0)
     sequences, types = pt.action_sequences(game), player_types(game)
@@ -86,6 +87,7 @@ def test_a_graph_that_is_too_big_gives_way_to_refitting(monkeypatch):
     assert_equals_hmmlearn(*random_case(0, zeros=0))
 
 
+@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_random_restarts_are_refitted():
     _, sequences, labels = random_case(0, zeros=0)
     model = pt.HMMClassifier(n_states=2)
@@ -109,6 +111,7 @@ def test_a_class_of_one_is_refused():
         pt.leave_one_out_scores(pt.HMMClassifier(), [["a"]] * 3, ["x", "x", "y"])
 
 
+@pytest.mark.slow
 def test_folds_spread_over_a_dask_cluster():
     distributed = pytest.importorskip("distributed")
     game = pt.simulate_game(seed=0, worlds=4, cycles=40)

@@ -43,3 +43,22 @@ def test_rates_get_a_line_per_method(ax):
         "AMBR": 0.5,
         "mine": 0.9,
     }
+
+
+def test_any_alphabet_is_drawn_with_its_commonest_actions_in_the_legend(ax):
+    sequence = ["_hidden"] * 3 + ["player"] * 2 + [f"skill {n}" for n in range(20)]
+    plots.plot_sequences(pd.Series([sequence]), ax)
+    entries = [text.get_text() for text in ax.get_legend().texts]
+    assert entries[:2] == ["_hidden", "player"] and entries[-1] == "13 more"
+    assert len(np.unique(ax.collections[0].get_facecolors(), axis=0)) == len(entries)
+
+
+def test_a_large_matrix_has_no_numbers(ax):
+    assert not plots.plot_matrix(pd.DataFrame(np.eye(40)), ax).texts
+
+
+def test_accuracies_get_a_row_per_method(ax):
+    table = pd.DataFrame({"accuracy": [0.6, 0.9], "low": 0.5, "high": 1.0}, ["AMBR", "_mine"])
+    plots.plot_accuracies(table, ax)
+    assert [text.get_text() for text in ax.get_yticklabels()] == ["AMBR", "_mine"]
+    assert [text.get_text().strip() for text in ax.texts] == ["60.0%", "90.0%"]

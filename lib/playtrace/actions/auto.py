@@ -92,12 +92,8 @@ class AutoHMMClassifier(HMMPerClass):
 def _adapt(
     candidate: Candidate, coded: Coded, target: np.ndarray, training: np.ndarray
 ) -> list[Parameters]:
-    classes = [coded.select(training & (target == k)) for k in range(target.max() + 1)]
-    models = [candidate.model] * len(classes)
-    hidden = (candidate.model.emissions > 0).sum(axis=0).max() > 1
-    for _ in range(ITERATIONS if hidden else 1):
-        models = candidate.estimate([m.expect(c)[1] for m, c in zip(models, classes, strict=True)])
-    return models
+    members = [(coded.select(training & (target == k)), 1) for k in range(target.max() + 1)]
+    return candidate.adapt([candidate.model] * len(members), members, ITERATIONS)
 
 
 def _judge(
@@ -122,7 +118,7 @@ def _judge(
         return -weights @ chances[np.arange(len(target)), target]
 
     return candidate.row() | {
-        "parameters": candidate.n_parameters(len(sizes)),
+        "parameters": candidate.n_parameters([len(candidate.model.start)] * len(sizes)),
         "accuracy": weights @ (scores.argmax(axis=1) == target),
         "loss": abs(minimize_scalar(loss, bounds=(-10, 0), method="bounded").fun),
     }

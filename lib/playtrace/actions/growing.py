@@ -7,7 +7,7 @@ came before it. Either kind doubles at each step.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,11 +33,10 @@ class Candidate(NamedTuple):
     model: Parameters
     own_emissions: bool
 
-    def n_parameters(self, classes: int) -> int:
-        """The number of free parameters, with a model for each of so many `classes`."""
-        n = len(self.model.start)
-        emissions = int((self.model.emissions > 0).sum()) - n
-        return classes * (n * n - 1) + emissions * (classes if self.own_emissions else 1)
+    def n_parameters(self, sizes: Sequence[int]) -> int:
+        """The number of free parameters, for classes that each use so many of the states."""
+        emissions = int((self.model.emissions > 0).sum()) - len(self.model.start)
+        return sum(n * n - 1 for n in sizes) + emissions * (len(sizes) if self.own_emissions else 1)
 
     def row(self) -> dict[str, object]:
         """This candidate in a table."""
@@ -48,13 +47,19 @@ class Candidate(NamedTuple):
         kind, n, adapts = self.row().values()
         return f"{n} {kind} states, adapting {adapts}" if n != 1 else "1 state: frequencies alone"
 
-    def estimate(self, counts: Sequence[Parameters]) -> list[Parameters]:
-        """The M step for several classes: each one's counts, drawn towards the common model."""
-        if not self.own_emissions:
-            pooled = np.sum([each.emissions for each in counts], axis=0)
-            counts = [each._replace(emissions=pooled) for each in counts]
+    def adapt(
+        self, models: list[Parameters], members: list[tuple[Coded, Any]], iterations: int
+    ) -> list[Parameters]:
+        """Baum-Welch for each class's model on its weighted `members`, drawn towards this one."""
         prior = [PRIOR * part for part in self.model]
-        return [each.plus(*prior).normalised() for each in counts]
+        hidden = (self.model.emissions > 0).sum(axis=0).max() > 1
+        for _ in range(iterations if hidden else 1):
+            counts = [model.expect(*own)[1] for model, own in zip(models, members, strict=True)]
+            if not self.own_emissions:
+                pooled = np.sum([each.emissions for each in counts], axis=0)
+                counts = [each._replace(emissions=pooled) for each in counts]
+            models = [each.plus(*prior).normalised() for each in counts]
+        return models
 
 
 def grow(coded: Coded, splits: dict[str, int], seed: int) -> list[tuple[str, Parameters]]:

@@ -23,9 +23,9 @@ from playtrace.parallel import parallel_map
 #: Up to 8 split states, and up to 4 clones of each action.
 SPLITS = {"split": 3, "cloned": 2}
 MAX_TYPES = 100
-#: Types learn from their first players for `SETTLING` iterations before anyone may change type.
-#: Training ends after `ITERATIONS`, or at a gain in log-likelihood per action below `TOL`.
-SETTLING, ITERATIONS, TOL = 4, 25, 5e-5
+#: In a round, types learn from their players for some `ITERATIONS`, and players may change type.
+#: Training ends after `ROUNDS`, or at a gain in log-likelihood per action below `TOL`.
+ROUNDS, ITERATIONS, TOL = 15, 3, 3e-5
 
 
 class _Fit(NamedTuple):
@@ -38,10 +38,10 @@ class _Fit(NamedTuple):
 class HMMMixture(ClusterMixin, FittedHMMs):
     """Sort players into types, each with its own HMM over the same states.
 
-    Every candidate from `growing` is tried with one type, then two, until its Bayesian information
-    criterion (BIC) stops falling; the lowest BIC of all wins. Types are numbered from 0, the
-    largest first. They are whatever differs most among the players: on real data, that need not
-    be anyone's labels.
+    Every candidate from `growing` is tried with one type, then two, and so on while its Bayesian
+    information criterion (BIC) falls fast enough; the lowest of all wins. Types are numbered from
+    0, the largest first. They are whatever differs most among the players: on real data, that need
+    not be anyone's labels.
 
     Parameters
     ----------
@@ -88,9 +88,7 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         starts = _first_types(coded, range(self.n_types or 1, most + 1), seed)
         if not starts:
             raise ValueError(f"There are too few different players for {most} types.")
-        search = partial(_add_types, coded, starts)
-        found = parallel_map(search, candidates, description="Finding types", prefer="threads")
-        fits = [fit for each in found for fit in each]
+        fits = _search(coded, candidates, starts)
         rows = [f.candidate.row() | {"types": len(f.models), "BIC": f.bic} for f in fits]
         table = pd.DataFrame(rows)
         chosen = int(table["BIC"].idxmin())
@@ -159,30 +157,43 @@ def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray) -> _Fit:
     """Expectation-maximisation, from how much each player (row) `belongs` to each type."""
     players, types = belongs.shape
     models, before = [candidate.model] * types, -np.inf
-    for iteration in range(ITERATIONS):
-        members = [(coded.select(own > 1e-3), own[own > 1e-3]) for own in belongs.T]
-        models = candidate.estimate(
-            [m.expect(*own)[1] for m, own in zip(models, members, strict=True)]
-        )
-        if iteration + 1 < SETTLING:
-            continue
+    for _ in range(ROUNDS):
+        members = [(coded.select(own > 0.01), own[own > 0.01]) for own in belongs.T]
+        models = candidate.adapt(models, members, ITERATIONS)
         weights = (belongs.sum(axis=0) + 1) / (players + types)
         joint = _joint(models, weights, coded)
         belongs, log_likelihood = softmax(joint, axis=1), logsumexp(joint, axis=1).sum()
         if log_likelihood - before < TOL * len(coded.codes):
             break
         before = log_likelihood
-    penalty = (candidate.n_parameters(types) + types - 1) * np.log(max(players, 2))
+    # A type pays only for the states that it uses. Otherwise types with no state in common would
+    # pass for one, whose players each stay in the corner of the model where they began.
+    counts = [m.expect(coded.select(joint.argmax(axis=1) == k))[1] for k, m in enumerate(models)]
+    visits = np.array([each.emissions.sum(axis=1) for each in counts])
+    used = (visits > 0.02 * weights[:, None] * visits.sum(axis=0)).sum(axis=1).clip(1)
+    penalty = (candidate.n_parameters(used) + types - 1) * np.log(max(players, 2))
     return _Fit(candidate, models, weights, penalty - 2 * log_likelihood)
 
 
-def _add_types(coded: Coded, starts: list[np.ndarray], candidate: Candidate) -> list[_Fit]:
-    fits: list[_Fit] = []
-    for start in starts:
-        fits.append(_train(candidate, coded, start))
-        if len(fits) > 1 and fits[-1].bic >= fits[-2].bic:
-            break
-    return fits
+def _search(coded: Coded, candidates: list[Candidate], starts: list[np.ndarray]) -> list[_Fit]:
+    """Give each candidate one more type for as long as that could still make it the best."""
+    tried: list[list[_Fit]] = [[] for _ in candidates]
+    running = list(range(len(candidates)))
+    for done, start in enumerate(starts, 1):
+        train = partial(_train, coded=coded, belongs=start)
+        jobs, words = [candidates[i] for i in running], f"Trying {start.shape[1]} type(s)"
+        found = parallel_map(train, jobs, description=words, prefer="threads")
+        for i, fit in zip(running, found, strict=True):
+            tried[i].append(fit)
+            if done == 2 and fit.bic < tried[i][0].bic:
+                # Two types may lead only by having left a plateau, so one type starts from there.
+                again = _train(fit.candidate._replace(model=fit.models[0]), coded, starts[0])
+                tried[i][0] = min(tried[i][0], again, key=lambda each: each.bic)
+        if done > 1:
+            best, left = min(fit.bic for fits in tried for fit in fits), len(starts) - done
+            gains = {i: tried[i][-2].bic - tried[i][-1].bic for i in running}
+            running = [i for i in running if tried[i][-1].bic - left * gains[i] < best]
+    return [fit for fits in tried for fit in fits]
 
 
 def _overlaps(candidate: Candidate, coded: Coded, members: np.ndarray, seed: int) -> np.ndarray:

@@ -185,11 +185,15 @@ def encode(sequences: pd.Series, alphabet: Any = None, *, declared: bool = False
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
     flat = np.fromiter(chain.from_iterable(sequences), object, lengths.sum())
     codes, used = pd.factorize(flat, sort=alphabet is None)
-    alphabet = pd.Index(list(used if alphabet is None else alphabet), name="action")
+    alphabet = pd.Index(
+        list(used if alphabet is None else alphabet), name="action", tupleize_cols=False
+    )
     if not alphabet.is_unique:
         raise ValueError(f"The alphabet has {alphabet[alphabet.duplicated()][0]!r} twice.")
     blank = codes < 0
-    codes = np.append(alphabet.get_indexer(list(used)), -1).astype(np.int32)[codes]
+    codes = np.append(alphabet.get_indexer(pd.Index(list(used), tupleize_cols=False)), -1).astype(
+        np.int32
+    )[codes]
     if (outside := codes < 0).any():
         first = (blank if blank.any() else outside).argmax()
         player = sequences.index[np.searchsorted(np.cumsum(lengths), first, side="right")]

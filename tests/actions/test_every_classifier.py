@@ -1,0 +1,172 @@
+"""What holds for every classifier of sequences: labels, breaks, unseen actions and subclasses."""
+
+import pickle
+import tracemalloc
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+import playtrace as pt
+from playtrace.actions import sequences as coding
+from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, Shuffled
+from playtrace.actions.ngrams import NGramRegression, ngram_counts
+from playtrace.actions.sequences import Sessions, encode, shuffle_actions
+
+pytestmark = pytest.mark.filterwarnings("ignore::playtrace.actions.sequences.UnseenActionWarning")
+
+TABLE = pd.DataFrame([[0.7, 0.3, 0], [0, 0.4, 0.6], [0.5, 0, 0.5]], columns=list("abc"))
+FORWARD = pt.HMMClassifier(n_states=2, restarts=1, scoring="forward")
+SHORT_CUTS = [AMBR(), FrequencyRegression(), MarkovChain(), pt.HMMClassifier(TABLE)]
+OPEN = [*SHORT_CUTS[:3], NGramRegression(), FORWARD, pt.AutoHMMClassifier(), Shuffled(AMBR())]
+
+SEQUENCES = pd.Series(
+    [tuple("ab" + "ac"[i % 2] * (4 + i)) for i in range(6)],
+    pd.Index(["10", "11", "12", "7", "8", "9"], name="player"),
+)
+LABELS = pd.Series(list("xyxyxy"), SEQUENCES.index)
+
+
+@pytest.fixture(autouse=True)
+def _one_process():
+    with joblib.parallel_config(n_jobs=1):
+        yield
+
+
+def broken(seed=0, players=12):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, 25, players)
+    return pd.Series(
+        [Sessions(rng.choice(list("abc"), n), np.sort(rng.integers(4, size=n))) for n in sizes]
+    )
+
+
+def apart(sequences):
+    """Every session as a player of its own, under its owner's number."""
+    pieces = [
+        (player, tuple(np.array(own)[own.segments == segment]))
+        for player, own in sequences.items()
+        for segment in np.unique(own.segments)
+    ]
+    return pd.Series([piece for _, piece in pieces], [player for player, _ in pieces])
+
+
+@pytest.mark.parametrize("model", [*OPEN, SHORT_CUTS[3]], ids=lambda model: type(model).__name__)
+def test_labels_are_matched_by_player(model):
+    numbered = LABELS.set_axis(LABELS.index.astype(int)).sort_index()
+    for labels in (LABELS[::-1], numbered, numbered.to_frame(), numbered.to_dict()):
+        fitted = clone(model).fit(SEQUENCES, labels)
+        assert fitted.predict(SEQUENCES).tolist() == LABELS.tolist()
+        assert fitted.score(SEQUENCES, labels) == 1
+    assert model.leave_one_out(SEQUENCES, numbered).tolist() == LABELS.tolist()
+    with pytest.raises(ValueError, match="'7' has no label"):
+        clone(model).fit(SEQUENCES, LABELS.mask(LABELS.index == "7"))
+    with pytest.raises(ValueError, match="missing value"):
+        clone(model).fit([["a", np.nan], ["b"]], [0, 1])
+
+
+@pytest.mark.parametrize("model", OPEN, ids=lambda model: type(model).__name__)
+def test_a_player_with_only_unseen_actions_is_undecided(model):
+    fitted = clone(model).fit(SEQUENCES, [0, 1] * 3)
+    assert fitted.predict([list("zzy"), list("cccz")]).tolist() == ["undecided", 1]
+    assert fitted.score([list("zzy"), list("cccz")], [0, 1]) == 0.5
+    everyone = [*SEQUENCES, ("z", "z")], [*LABELS, "x"]
+    assert model.leave_one_out(*everyone).tolist() == [*LABELS, "undecided"]
+
+
+@pytest.mark.parametrize("model", [FORWARD, pt.AutoHMMClassifier()], ids=str)
+def test_unseen_actions_can_be_decoded_and_weigh_nothing(model):
+    fitted = clone(model).fit(SEQUENCES, LABELS)
+    assert len(fitted.decode(list("azzc"), "x")) == 4
+    assert fitted.decision_function([list("zzz")]).tolist() == [0]
+
+
+@pytest.mark.parametrize("model", SHORT_CUTS, ids=lambda model: type(model).__name__)
+def test_a_subclass_is_refitted(model):
+    class Contrary(type(model)):
+        def fit(self, sequences, labels):
+            return super().fit(sequences, [{"x": "y", "y": "x"}[label] for label in labels])
+
+    contrary = Contrary(**model.get_params())
+    assert contrary.leave_one_out(SEQUENCES, LABELS).tolist() == list("yxyxyx")
+
+
+def test_a_subclass_that_scores_in_its_own_way_is_refitted():
+    class PerAction(pt.HMMClassifier):
+        def log_scores(self, sequences):
+            return super().log_scores(sequences).div(sequences.map(len), axis=0)
+
+    plain = pt.leave_one_out_scores(pt.HMMClassifier(TABLE), SEQUENCES, LABELS)
+    scores = pt.leave_one_out_scores(PerAction(TABLE), SEQUENCES, LABELS)
+    pd.testing.assert_frame_equal(scores, plain.div(SEQUENCES.map(len), axis=0))
+
+
+@pytest.mark.parametrize(
+    "model", [MarkovChain(), FORWARD, pt.HMMClassifier(TABLE)], ids=["chain", "forward", "viterbi"]
+)
+def test_sessions_are_learned_and_scored_as_separate_sequences(model):
+    sequences, labels = broken(), np.arange(12) % 2
+    pieces = apart(sequences)
+    separate = clone(model).fit(pieces, labels[pieces.index]).log_scores(pieces)
+    scores = clone(model).fit(sequences, labels).log_scores(sequences)
+    np.testing.assert_allclose(scores, separate.groupby(level=0).sum())
+    joined = sequences.map(tuple)
+    assert not np.allclose(scores, clone(model).fit(joined, labels).log_scores(joined))
+
+
+def test_no_ngram_or_path_spans_a_break():
+    counts = ngram_counts(encode(pd.Series([Sessions("ababab", [0, 0, 1, 1, 2, 2])])), [])
+    assert [block.sum() for block in counts] == [6, 3, 0, 0]
+    sequences = broken()
+    model = clone(FORWARD).fit(sequences, np.arange(12) % 2)
+    pieces = [state for piece in apart(sequences[:1]) for state in model.decode(piece, 0)]
+    assert model.decode(sequences[0], 0) == pieces
+
+
+def test_what_only_spans_breaks_tells_the_automatic_models_nothing():
+    sequences = [Sessions(each * 10, range(40)) for each in ("abab", "aabb")] * 6
+    decisions = pt.AutoHMMClassifier().fit(sequences, [0, 1] * 6).decision_function(sequences)
+    np.testing.assert_allclose(decisions, 0, atol=1e-9)
+    assert pt.HMMMixture().fit(sequences).n_types_ == 1
+    assert pt.HMMMixture().fit([tuple(each) for each in sequences]).n_types_ == 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_leave_one_out_with_breaks_equals_refitting(seed):
+    sequences, labels, hmm = broken(seed), np.arange(12) % 2, pt.HMMClassifier(TABLE)
+    refitted = [
+        clone(hmm).fit(sequences.drop(i), np.delete(labels, i)).log_scores(sequences[[i]])
+        for i in range(12)
+    ]
+    np.testing.assert_allclose(pt.leave_one_out_scores(hmm, sequences, labels), pd.concat(refitted))
+    expected = cross_val_predict(MarkovChain(), sequences, labels, cv=LeaveOneOut())
+    assert MarkovChain().leave_one_out(sequences, labels).tolist() == expected.tolist()
+
+
+def test_breaks_come_from_the_table_and_survive_slices_pickles_and_shuffles():
+    log = pd.DataFrame({"player": list("pppq"), "segment": [4, 2, 2, 1], "time": [0, 2, 1, 0]})
+    sequences = pt.action_sequences(log.assign(action=["login", "logout", "loot", "walk"]))
+    assert sequences.tolist() == [("loot", "logout", "login"), ("walk",)]
+    for same in (sequences, pickle.loads(pickle.dumps(sequences)), shuffle_actions(sequences)):
+        assert encode(same).runs.tolist() == [0, 2, 3, 4]
+    assert sequences["p"][1:].segments.tolist() == [0, 1]
+    assert joblib.hash(sequences) != joblib.hash(sequences.map(tuple))
+
+
+@pytest.mark.parametrize("model", [MarkovChain(), NGramRegression()], ids=str)
+def test_memory_follows_the_data_with_5000_kinds_of_action(model):
+    sequences, labels = list(np.arange(10_000).reshape(100, 100) % 5000), np.arange(100) % 2
+    tracemalloc.start()
+    predicted = clone(model).fit(sequences, labels).predict(sequences)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (predicted == labels).all() and peak < 20e6
+
+
+def test_a_table_of_counts_has_a_limit(monkeypatch):
+    monkeypatch.setattr(coding, "MAX_CELLS", 10)
+    with pytest.raises(ValueError, match="6 players by 3 kinds of action is past the limit"):
+        AMBR().fit(SEQUENCES, LABELS)

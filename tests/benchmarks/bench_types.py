@@ -1,0 +1,170 @@
+"""The automatic classifier and the mixture: accuracy over seeds, time beside hmmlearn, growth.
+
+Name some of ``accuracy``, ``mixture``, ``peer`` and ``growth`` to run only those.
+"""
+
+import resource
+import sys
+import warnings
+from pathlib import Path
+
+import joblib
+import numpy as np
+from hmmlearn.hmm import CategoricalHMM
+from joblib.externals.loky import ProcessPoolExecutor
+from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
+from sklearn.model_selection import train_test_split
+
+import playtrace as pt
+from playtrace.actions.sequences import UnseenActionWarning, encode
+from playtrace.datasets import DataUnavailable, hanabi
+from playtrace.simulate.game import player_types
+
+sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parents[1])]
+import action_worlds as worlds  # noqa: E402
+from bench_actions import table, timed  # noqa: E402
+
+SEEDS = range(5)
+
+
+def game(seed=0, worlds=16, kinds=("IMK", "EMK")):
+    actions = pt.simulate_game(seed, worlds=worlds)
+    labels = player_types(actions).lower
+    return pt.action_sequences(actions)[labels.isin(kinds)], labels[labels.isin(kinds)]
+
+
+def hanabi_levels():
+    """As in notebook 12: at most ten games a person, and no first actions."""
+    actions, players = hanabi()
+    games = players[(players.kind == "human") & (players.human_moves >= 10)]
+    players = players[players.game.isin(games.groupby("person").head(10).game)]
+    sequences = pt.action_sequences(actions)[players.index].map(lambda own: own[1:])
+    ai = players.kind == "AI"
+    return (sequences, players.kind, players.person), (sequences[ai], players.ai, players.person)
+
+
+def accuracy_rows():
+    """A seed sets the starts and the folds, and also the data where that is simulated."""
+    tasks = {
+        "IMK or EMK": (0.945, lambda seed: (*game(seed), None)),
+        "Lasting activities": (0.84, lambda seed: (*worlds.lasting_activities(seed), None)),
+        "The same, types in pairs": (
+            "none",
+            lambda seed: (*worlds.lasting_activities(seed, paired=True), None),
+        ),
+        "Long memory": (0.97, lambda seed: (*worlds.long_memory(seed), None)),
+    }
+    try:
+        upper, lower = hanabi_levels()
+        tasks["Hanabi: human or AI"] = 0.76, lambda _: upper
+        tasks["Hanabi: which AI"] = 0.84, lambda _: lower
+    except DataUnavailable:
+        print("Hanabi is not available, and is left out.", file=sys.stderr)
+    for name, (target, make) in tasks.items():
+        runs = []
+        for seed in SEEDS:
+            sequences, labels, groups = make(seed)
+            scores = pt.compare_classifiers(sequences, labels, groups=groups, seed=seed).accuracy
+            runs.append(scores[["automatic HMM", "n-gram regression", "Markov chain"]])
+        ends = zip(np.min(runs, axis=0), np.max(runs, axis=0), strict=True)
+        yield name, target, *(f"{low:.3f} to {high:.3f}" for low, high in ends)
+
+
+def mixture_rows():
+    for seed in SEEDS:
+        sequences, labels = game(seed, kinds=("K", "IMK", "EMK"))
+        seconds, mixture = timed(pt.HMMMixture(random_state=seed).fit, sequences)
+        agreement = adjusted_rand_score(labels, mixture.labels_)
+        yield seed, mixture.n_types_, f"{agreement:.3f}", mixture.choice_, f"{seconds:.0f}"
+
+
+def fit_hmmlearn(sequences, labels, states, iterations):
+    coded, models = encode(sequences), {}
+    for name in np.unique(labels):
+        own = coded.select((labels == name).to_numpy())
+        models[name] = CategoricalHMM(
+            states,
+            n_features=len(coded.alphabet),
+            n_iter=iterations,
+            random_state=0,
+            implementation="scaling",
+            **dict.fromkeys(["startprob_prior", "transmat_prior", "emissionprob_prior"], 1.01),
+        ).fit(own.codes[:, None], own.lengths)
+    return coded.alphabet, models
+
+
+def peer_rows():
+    for name, data in {"IMK or EMK": game(), "Lasting": worlds.lasting_activities()}.items():
+        train, test, known, truth = train_test_split(*data, stratify=data[1], random_state=0)
+        seconds, model = timed(pt.AutoHMMClassifier().fit, train, known)
+        states, right = len(model.states_), balanced_accuracy_score(truth, model.predict(test))
+        yield name, "playtrace, choice included", states, f"{right:.3f}", f"{seconds:.1f}"
+        for iterations in (10, 50):
+            seconds, (alphabet, models) = timed(fit_hmmlearn, train, known, states, iterations)
+            columns = [alphabet.get_indexer(list(own)) for own in test]
+            best = [max(models, key=lambda k: models[k].score(c[c >= 0, None])) for c in columns]
+            right = balanced_accuracy_score(truth, best)
+            yield (
+                name,
+                f"hmmlearn, {iterations} iterations",
+                states,
+                f"{right:.3f}",
+                f"{seconds:.1f}",
+            )
+
+
+def growth(make, settings):
+    """Run in a fresh process, so that the peak memory is this size's own."""
+    with joblib.parallel_config(n_jobs=1):
+        pt.AutoHMMClassifier().fit(*worlds.long_memory(players=6))
+        sequences, labels = make(**settings)
+        seconds, model = timed(pt.AutoHMMClassifier().fit, sequences, labels)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    sizes = len(sequences), sequences.map(len).sum(), len(model.alphabet_)
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return *(f"{size:,}" for size in sizes), f"{seconds:.1f}", f"{megabytes:,.0f}"
+
+
+def growth_rows():
+    jobs = [(game, {"worlds": n}) for n in (16, 160)]
+    jobs += [(worlds.markov_chains, {"players": 1600, "actions": n}) for n in (200, 5000)]
+    for job in jobs:
+        with ProcessPoolExecutor(1) as pool:
+            yield pool.submit(growth, *job).result()
+
+
+TABLES = {
+    "accuracy": (
+        "Balanced accuracy under five folds, worst to best of five seeds",
+        "Data | Target | Automatic HMM | n-gram regression | Markov chain",
+        accuracy_rows,
+    ),
+    "mixture": (
+        "Types without labels among 2,400 players",
+        "Game and seed | Types (target 3) | Adjusted Rand index (target 0.85) | Model | CPU (s)",
+        mixture_rows,
+    ),
+    "peer": (
+        "Beside hmmlearn from a random start, with as many states; a quarter held out",
+        "Data | Method | States | Balanced accuracy | Fit, CPU (s)",
+        peer_rows,
+    ),
+    "growth": (
+        "Fitting the automatic HMM",
+        "Players | Actions | Kinds | CPU (s; target 20 in the first row) | Peak memory (MB)",
+        growth_rows,
+    ),
+}
+
+
+def main():
+    warnings.simplefilter("ignore", UnseenActionWarning)
+    with joblib.parallel_config(n_jobs=1):
+        pt.AutoHMMClassifier().fit(*worlds.long_memory(players=6))  # compile
+        for name in sys.argv[1:] or TABLES:
+            title, header, rows = TABLES[name]
+            table(title, header, rows())
+
+
+if __name__ == "__main__":
+    main()
