@@ -1,12 +1,15 @@
 import io
+import os
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 
 import playtrace as pt
 from playtrace.cli import main
-from playtrace.datasets import capture_path
+from playtrace.datasets import capture_path, recorded_bots
 
 BOT = str(capture_path("openkore-2026/bot01"))
 
@@ -23,6 +26,7 @@ def test_screen_prints_verdicts_and_what_they_rest_on(capsys):
     assert "20,000 simulated humans" in " ".join(rest)
 
 
+@pytest.mark.slow
 def test_awkward_names_stay_text_in_the_table_the_csv_and_the_sheets(tmp_path, capsys):
     names = ["=1+1", "$\\frac{$ <b>", "../../up", "\x1b[31mred"]
     moves = pt.simulate_humans(4, seconds=60)
@@ -47,6 +51,75 @@ def test_an_input_named_as_the_output_is_not_lost(tmp_path, capsys):
     assert main(["screen", BOT, "--csv", "r.csv"]) == main(["screen", BOT, "--csv", "r.csv"]) == 0
 
 
+@pytest.mark.parametrize(
+    ("edit", "status"),
+    [
+        (lambda report: report.assign(note="banned"), 2),
+        (lambda report: report.loc[:, :"rests_on"].assign(note="banned"), 2),
+        (lambda report: report.loc[:, :"rests_on"], 0),
+    ],
+)
+def test_a_report_is_replaced_unless_it_has_the_users_column(tmp_path, edit, status):
+    main(["screen", BOT, "--csv", "r.csv"])
+    edit(pd.read_csv("r.csv")).to_csv("r.csv", index=False, lineterminator="\r\n")
+    before = (tmp_path / "r.csv").read_bytes()
+    assert main(["screen", BOT, "--csv", "r.csv"]) == status
+    assert ((tmp_path / "r.csv").read_bytes() == before) == bool(status)
+
+
+@pytest.mark.slow
+def test_the_most_suspect_come_first_and_top_limits_all_but_the_file(tmp_path, capsys):
+    bot = pt.read_moves(BOT)
+    people = pt.simulate_humans(2, seed=3000).assign(time=lambda moves: moves.time + 1.8e9)
+    logs = [
+        people,
+        bot[:10].assign(player="u"),
+        bot[:300].assign(player="y"),
+        bot.assign(player="z"),
+    ]
+    pd.concat(logs).assign(x=lambda m: m.x * 32, y=lambda m: m.y * 32).to_csv("m.csv", index=False)
+    options = ["--cell-size", "32", "--top", "3", "--csv", "r.csv", "--plot"]
+    assert main(["screen", "m.csv", *options]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert [line[:1] for line in lines[1:5]] == ["z", "y", "u", ""] and "2 human" in lines[5]
+    names = sorted(path.name for path in (tmp_path / "evidence").iterdir())
+    assert names == ["001-z.png", "002-y.png", "003-u.png"]
+    written = pd.read_csv("r.csv", index_col="player")
+    assert len(written) == 5
+    assert written.bot_from["z"] == pytest.approx(pt.screen(bot).bot_from.iloc[0], abs=0.001, rel=0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reader_leaves", [False, True])
+def test_printing_never_fails(reader_leaves):
+    pt.simulate_humans(1).assign(player="라그나").to_csv("m.csv", index=False)
+    command = [sys.executable, "-m", "playtrace", "screen", "m.csv", "--csv", "r.csv"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, **pipes) as job:
+        if reader_leaves:
+            job.stdout.close()
+        else:
+            assert rb"\ub77c\uadf8\ub098" in job.stdout.read()
+        assert (job.stderr.read(), job.wait()) == (b"", 0)
+    assert pd.read_csv("r.csv").player.tolist() == ["라그나"]
+
+
+def test_train_then_calibrate_then_screen(capsys):
+    bots, people = recorded_bots("tuned-2026"), pt.simulate_humans(25, seed=1)
+    bots.to_csv("bots.csv", index=False)
+    people.to_csv("people.csv", index=False)
+    pt.simulate_humans(25).to_csv("others.csv", index=False)
+    assert main(["train", "--bots", "bots.csv", "--humans", "people.csv", "--out", "d.json"]) == 0
+    trained = pt.Detector.train(bots, people).profiles
+    pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained)
+    assert main(["screen", BOT, "--detector", "d.json"]) == 2
+    assert "Calibrate on more" in capsys.readouterr().err
+    options = ["--detector", "d.json", "--rate", "0.05", "--out", "d.json"]
+    assert main(["calibrate", "others.csv", *options]) == 0
+    pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained)
+    assert pt.screen(pt.read_moves(BOT), "d.json").verdict.tolist() == ["bot"]
+
+
 def test_calibrate_then_screen(capsys):
     pt.simulate_humans(25).to_csv("people.csv", index=False)
     assert main(["calibrate", "people.csv", "--rate", "0.001", "--out", "mine.json"]) == 2
@@ -61,6 +134,9 @@ def test_calibrate_then_screen(capsys):
     [
         (["screen", "missing.csv"], "missing.csv: no such file"),
         (["screen", BOT, "--detector", BOT], "cannot be read as a detector"),
+        (["screen", BOT, "--top", "0"], "--top must be 1 or more"),
+        (["screen", BOT, "--cell-size", "0"], "must be a positive number"),
+        (["train", "--bots", BOT, "--humans", BOT, "--out", BOT], "is not a detector"),
         (["figures"], "--out DIR"),
         (["figures", "--out", "here", "99"], "no notebook 99"),
     ],

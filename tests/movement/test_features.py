@@ -58,3 +58,11 @@ def test_a_rare_kind_of_human_is_compared_with_their_own_kind():
     assert LikelihoodRatio().fit(counts, labels).decision_function(holder) == pytest.approx(
         expected
     )
+
+
+@pytest.mark.parametrize("delay_s", [0, 0.05])
+def test_a_target_sent_twice_leaves_chens_features_alone(delay_s):
+    zigzag = track([(i // 2, (i + 1) // 2) for i in range(9)])
+    doubled = pd.concat([zigzag, zigzag.assign(time=zigzag.time + delay_s)])
+    assert features.chen_features(zigzag).zigzag["ann"] > 0.5
+    pd.testing.assert_frame_equal(features.chen_features(doubled), features.chen_features(zigzag))

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 import playtrace as pt
 from playtrace.datasets import bot_manifest, recorded_bots
@@ -11,6 +12,7 @@ def test_bots_that_share_a_map_share_a_fold():
     assert folds.nunique() == 5 and folds.groupby(manifest["map"]).nunique().max() == 1
 
 
+@pytest.mark.slow
 def test_every_method_scores_bots_high_and_learns_nothing_from_the_held_out_fold():
     bots = recorded_bots("openkore-2026", seconds=300)
     folds = comparison.map_folds(bot_manifest("openkore-2026"), 2)

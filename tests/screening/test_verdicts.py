@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,15 +8,8 @@ from tracks import track
 import playtrace as pt
 from playtrace import datasets
 from playtrace.movement.steps import first_moving
-from playtrace.screening.verdicts import evidence
 
 pytestmark = pytest.mark.filterwarnings("error")
-FOLDERS = ("openkore-2008", "openkore-2026", "tuned-2008", "tuned-2026")
-
-
-@pytest.fixture(scope="module")
-def bots():
-    return datasets.recorded_bots(*FOLDERS)
 
 
 def test_stock_bots_are_caught_and_no_bot_is_cleared(bots):
@@ -29,6 +24,7 @@ def test_a_log_cut_at_sixty_seconds_is_judged_at_sixty(bots):
     assert set(pt.screen(minute).judged_s) == {60}
 
 
+@pytest.mark.slow
 def test_fresh_humans_are_accused_at_about_the_rate_asked():
     verdicts = pt.screen(pt.simulate_humans(2000, seed=11), rate=0.005).verdict
     assert 2 <= (verdicts == "bot").sum() <= 20
@@ -39,7 +35,13 @@ def test_a_verdict_ignores_other_players_row_order_and_the_clocks_origin(bots):
     one = bots[bots.player == "openkore-2026/bot01"].drop_duplicates("time")
     mixed = pd.concat([one.assign(time=one.time + 1.8e9), pt.simulate_humans(3)])
     found = pt.screen(mixed.sample(frac=1, random_state=0)).loc[["openkore-2026/bot01"]]
-    pd.testing.assert_frame_equal(found, pt.screen(one))
+    pd.testing.assert_frame_equal(found.assign(bot_from=found.bot_from - 1.8e9), pt.screen(one))
+
+
+def test_players_may_come_in_any_order(bots):
+    backwards = pd.concat(log for _, log in reversed(list(bots.groupby("player"))))
+    pd.testing.assert_frame_equal(pt.screen(backwards), pt.screen(bots))
+    pd.testing.assert_frame_equal(pt.bot_episodes(backwards), pt.bot_episodes(bots))
 
 
 @pytest.mark.parametrize("size", [1, 2, 9])
@@ -49,12 +51,7 @@ def test_a_few_moves_get_no_verdict(bots, size):
 
 
 def test_no_players_give_an_empty_report():
-    assert pt.screen(track([])).empty
-
-
-def test_play_unlike_both_classes_is_undecided():
-    pixels = track(np.random.default_rng(0).integers(0, 1000, (2000, 2)), gap=0.2)
-    assert pt.screen(pixels).reason["ann"] == "unlike both the bots and the humans"
+    assert pt.screen(track([])).empty and pt.bot_episodes(track([])).empty
 
 
 @pytest.mark.parametrize("pauses_and_warps", [False, True])
@@ -67,19 +64,129 @@ def test_a_log_of_positions_is_not_taken_for_a_bot(pauses_and_warps):
     assert row.score > row.threshold and row.verdict == "undecided" and "positions" in row.reason
 
 
-def test_a_human_start_does_not_clear_hours_of_botting(bots):
-    person = pt.simulate_humans(2, seconds=1800).query("player == 'simulated-00002'")
-    assert pt.screen(person).verdict.iloc[0] == "human"
-    later = bots[:20_000].assign(player="simulated-00002", time=2000 + np.arange(20_000) * 0.2)
-    assert "at first" in pt.screen(pd.concat([person, later])).reason.iloc[0]
+def drift(directions, n=3000, gap=0.2, seed=0):
+    """Steps drawn at random from `directions`, every twentieth a long one, on a fine clock."""
+    rng = np.random.default_rng(seed)
+    steps = rng.choice(directions, n)
+    steps[::20] *= 5
+    return track(steps.cumsum(axis=0), time=(gap * rng.uniform(0.8, 1.2, n)).cumsum())
 
 
-def test_the_evidence_adds_up_to_the_score(bots):
-    report = pt.screen(bots).dropna(subset="score")
-    parts = evidence(bots, report, pt.Detector.bundled())
-    np.testing.assert_allclose(parts.sum(axis=1), report.score, atol=1e-4)
+AROUND = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
 
 
+def then(first, second):
+    later = {"time": second.time + first.time.max() + 1, "segment": second.segment + 10_000}
+    return pd.concat([first, second.assign(player=first.player.iloc[0], **later)])
+
+
+def test_every_reason_is_given_where_it_is_due(bots):
+    bot = bots[bots.player == "openkore-2026/bot01"]
+    people = pt.simulate_humans(3, seconds=1800)
+    person = people[people.player == "simulated-00003"]
+    pixels = track(np.random.default_rng(0).integers(0, 1000, (2000, 2)), gap=0.2)
+    lagging = bots[bots.player == "tuned-2008/bot06"]
+    line = track([(i, 0) for i in range(500)], gap=0.15)
+    cases = {
+        "like the recorded bots, and beyond": bot,
+        "an episode like": then(person, bot),
+        "the scale is not map cells": bot.assign(x=bot.x * 2, y=bot.y * 2),
+        "the clock is too coarse: needs": person.assign(time=person.time // 60 * 60),
+        "too little play: needs 30 steps": bot[:20],
+        "very long steps": pixels,
+        "unlike both": lagging,
+        "too few long steps": line,
+        "unusual for a human, but does not turn": drift([(1, 0), (-1, 0)] * 4 + [(0, 1)]),
+        "unusual for a human, but not beyond": bots[bots.player == "tuned-2026/bot06"],
+        "too little play to clear": first_moving(person, 90),
+        "too many repeats": person.loc[person.index.repeat(2)].assign(
+            time=lambda m: m.time + 0.001 * m.index.duplicated()
+        ),
+        "usual for a human at first": then(person, drift(AROUND, 20_000)),
+        "usual for a human, but for a stretch": then(person, bot[:70]),
+        "like the known humans": person,
+    }
+    moves = pd.concat([log.assign(player=reason) for reason, log in cases.items()])
+    report = pt.screen(moves).loc[list(cases)]
+    assert {due: r for due, r in report.reason.items() if not r.startswith(due)} == {}
+    assert report.verdict.tolist() == ["bot"] * 2 + ["undecided"] * 12 + ["human"]
+
+
+def test_a_score_beyond_the_threshold_does_not_convict_without_likeness():
+    known = pt.simulate_humans(19, holders=0)
+    with pytest.warns(UserWarning, match="Fewer than"):
+        detector = pt.Detector.bundled().calibrate(known, rate=0.5)
+    others = pt.simulate_humans(20, holders=0, seed=1)
+    report = pt.screen(others, detector).query("score > threshold and like_humans >= 0.5")
+    assert len(report) > 5
+    assert set(report.reason) == {"unusual for a human, but unlike the recorded bots"}
+
+
+def test_the_turning_of_a_straight_line_is_worked_by_hand():
+    detector = pt.Detector.bundled()
+    short = detector.profiles["1 cell"].T.groupby("turn").sum()
+    human = short.drop(columns="bot") @ [0.25, 0.25, 0.25, 0.15, 0.05, 0.03, 0.01, 0.01]
+    straight = [(side + 0.001)["180°"] / (side + 0.001).sum() for side in (short.bot, human)]
+    found = pt.screen(track([(i, 0) for i in range(500)], gap=0.15)).turning["ann"]
+    assert found == pytest.approx(np.log(straight[0] / straight[1]), abs=1e-4)
+
+
+@pytest.mark.parametrize("tick_s", [0.1, 0.25, 1 / 3, 0.6, 1])
+def test_bots_are_caught_on_a_coarse_clock_beside_players_on_a_fine_one(bots, tick_s):
+    stock = bots[bots.player.str.startswith("openkore")]
+    old = stock.player.str.contains("2008")
+    report = pt.screen(stock.assign(time=stock.time.mask(old, stock.time // tick_s * tick_s)))
+    due = report[report.moves >= 100]
+    assert set(due.verdict) == {"bot"} and (due.gaps_used == due.index.str.contains("2026")).all()
+    fine = pt.screen(stock[~old])
+    pd.testing.assert_frame_equal(report.loc[fine.index], fine)
+
+
+@pytest.mark.slow
+def test_whole_seconds_accuse_no_more_humans():
+    people = pt.simulate_humans(2000, seed=11)
+    verdicts = pt.screen(people.assign(time=people.time // 1), rate=0.005).verdict
+    assert 2 <= (verdicts == "bot").sum() <= 20 and (verdicts == "human").mean() > 0.75
+
+
+@pytest.mark.parametrize("offset", [0, 0.5, 0.3])
+@pytest.mark.parametrize("size", [32, 0.1, 0.5, 10 / 3])
+def test_another_scale_is_named_and_cell_size_undoes_it(bots, size, offset):
+    cells = pd.concat([bots[bots.player == "openkore-2008/bot01"], pt.simulate_humans(2)])
+    moves = cells.assign(x=(cells.x + offset) * size, y=(cells.y - 200 + offset) * size)
+    assert pt.screen(moves).reason.str.contains("scale.*cell_size").all()
+    pd.testing.assert_frame_equal(pt.screen(moves, cell_size=size), pt.screen(cells))
+
+
+@pytest.mark.parametrize("size", [0, -1, np.nan, np.inf])
+def test_an_impossible_cell_size_is_refused(size):
+    with pytest.raises(ValueError, match="cell_size must be a positive"):
+        pt.screen(track([(0, 0)]), cell_size=size)
+
+
+def test_a_table_without_times_is_refused():
+    moves = pt.simulate_humans(1)
+    moves.attrs["timed"] = False
+    with pytest.raises(ValueError, match="needs times"):
+        pt.screen(moves, cell_size=1)
+
+
+@pytest.mark.slow
+def test_players_without_steps_take_little_memory():
+    names = pd.Index([f"p{n}" for n in range(100_000)]).repeat(2)
+    moves = pd.DataFrame({"player": names, "time": range(200_000), "x": range(200_000), "y": 0})
+    pt.screen(moves[:10])
+    tracemalloc.start()
+    report = pt.screen(moves)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(report) == 100_000 and peak < 1000 * len(report)  # 180 counts would take 1,440
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not downloaded")
 def test_real_people_are_not_called_bots():
     assert pt.screen(datasets.ragnarok_replays()).verdict.tolist() == ["human", "undecided"]
+    pytest.importorskip("heroprotocol")
+    for clicks_only in (False, True):
+        assert (pt.screen(datasets.heroes(clicks_only)).verdict == "bot").sum() <= 1

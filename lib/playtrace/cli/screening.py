@@ -1,6 +1,8 @@
-"""The subcommands that read logs of moves: ``screen`` and ``calibrate``."""
+"""The subcommands that read logs of moves: ``screen``, ``train`` and ``calibrate``."""
 
 import argparse
+import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -19,56 +21,71 @@ _READING: dict[str, dict[str, Any]] = {
     "max_jump": {"type": float, "help": "a longer step starts a new segment"},
     "by_file": {"action": "store_true", "help": "the same id in two files is two players"},
 }
+_PRINTED = {"moves": ",", "moving_s": ".0f", "judged_s": "d", "score": ".2f", "threshold": ".2f"}
+_PRINTED |= {"bot_s": ".0f", "bot_from": ".0f"}
+_DETECTOR_START = r'\{\s*"format":\s*"playtrace detector"'
 
 
-def _moves(args: argparse.Namespace) -> Any:
+def _moves(files: list[str], args: argparse.Namespace) -> Any:
     from playtrace.read import read_moves
 
-    return read_moves(args.files, **{name: getattr(args, name) for name in _READING})
+    return read_moves(files, **{name: getattr(args, name) for name in _READING})
 
 
-def _check_output(path: Path | None, start: str, kind: str) -> None:
-    """An input file named where an output belongs must not be lost."""
-    if path is not None and path.exists():
-        with path.open("rb") as file:
-            if start.encode() not in file.read(40):
-                raise ValueError(f"{path} exists and is not a {kind}. Choose another name.")
+def _check_output(path: Path, kind: str, start: str) -> None:
+    """Replace only a file with the `start` of ours, so that no input or user's note is lost."""
+    if path.exists():
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if not re.match(start, file.read(1000)):
+                raise ValueError(
+                    f"{path} exists and is not a {kind} as playtrace wrote it. Choose another name."
+                )
+
+
+def _print(text: str) -> None:
+    """Print whatever the terminal's encoding, and whether or not its reader is still there."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit
 
 
 def _screen(args: argparse.Namespace) -> None:
     from playtrace import results
     from playtrace.screening import Detector, screen
+    from playtrace.screening.verdicts import COLUMNS, most_suspect_first
 
-    to_terminal = args.csv == Path("-")
-    _check_output(None if to_terminal else args.csv, "player,verdict,reason", "report")
+    if args.top is not None and args.top < 1:
+        raise ValueError(f"--top must be 1 or more, not {args.top}.")
+    if to_file := args.csv not in (None, Path("-")):
+        first, _, later = ",".join(COLUMNS).partition("rests_on")  # older reports end there
+        _check_output(args.csv, "report", f"player,{first}rests_on({later})?\n")
     detector = Detector.load(args.detector) if args.detector else Detector.bundled()
-    moves = _moves(args)
-    report = screen(moves, detector, rate=args.rate)
-    if to_terminal:
-        sys.stdout.write(results.as_csv(report))
-    else:
-        print(_readable(report))
-        if args.csv:
-            results.write_csv(report, args.csv)
+    moves = _moves(args.files, args)
+    report = screen(moves, detector, rate=args.rate, cell_size=args.cell_size).round(6)
+    shown = most_suspect_first(report)[: args.top]
+    if to_file:
+        results.write_csv(report, args.csv, digits=15)  # Unix times need ten
     if args.plot:
         from playtrace.plots.style import use_style
         from playtrace.screening.sheets import save_sheets
 
         use_style()
-        save_sheets(moves, report, detector, args.plot)
-        print(f"Wrote {len(report):,} sheet(s) of evidence to {args.plot}", file=sys.stderr)
+        save_sheets(moves, shown, detector, args.plot)
+        print(f"Wrote {len(shown):,} sheet(s) of evidence to {args.plot}", file=sys.stderr)
+    as_csv = args.csv and not to_file
+    _print(results.as_csv(shown, digits=15).rstrip("\n") if as_csv else _readable(shown, report))
 
 
-def _readable(report: Any) -> str:
-    numbers = {"moves": ",", "moving_s": ".0f", "judged_s": "d", "score": ".2f", "threshold": ".2f"}
-    rows = [["player", "verdict", *numbers, "reason"]]
-    for player, row in report.iterrows():
-        cells = [format(row[name], spec).replace("nan", "-") for name, spec in numbers.items()]
-        rows.append(
-            [player if player.isprintable() else repr(player), row.verdict, *cells, row.reason]
-        )
+def _readable(shown: Any, report: Any) -> str:
+    rows = [["player", "verdict", *_PRINTED, "reason"]]
+    for row in shown.itertuples():
+        cells = [format(getattr(row, n), spec).replace("nan", "-") for n, spec in _PRINTED.items()]
+        name = row.Index if row.Index.isprintable() else repr(row.Index)
+        rows.append([name, row.verdict, *cells, row.reason])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    sides = "<<" + ">" * len(numbers) + "<"
+    sides = "<<" + ">" * len(_PRINTED) + "<"
     lines = [
         "  ".join(f"{c:{side}{w}}" for c, side, w in zip(row, sides, widths, strict=True)).rstrip()
         for row in rows
@@ -77,7 +94,7 @@ def _readable(report: Any) -> str:
     rate, rests_on = report.rate.iloc[0], report.rests_on.iloc[0]
     lines += [
         "",
-        f"{counts}.",
+        f"{counts}." + f" Shown: the {len(shown):,} most suspect." * (len(shown) < len(report)),
         f"The false-positive rate of {100 * rate:g}% holds for one look, and rests on {rests_on}.",
     ]
     if "simulated" in rests_on:
@@ -85,36 +102,61 @@ def _readable(report: Any) -> str:
     return "\n".join(lines)
 
 
-def _calibrate(args: argparse.Namespace) -> None:
-    from playtrace.screening.detector import FORMAT, Detector
+def _train(args: argparse.Namespace) -> None:
+    from playtrace.screening import Detector
 
-    _check_output(args.out, FORMAT, "detector")
-    detector = Detector.bundled().calibrate(_moves(args), rate=args.rate)
+    _check_output(args.out, "detector", _DETECTOR_START)
+    bots, humans = _moves(args.bots, args), _moves(args.humans, args)
+    detector = Detector.train(bots, humans, cell_size=args.cell_size)
     detector.save(args.out)
-    print(
+    _print(
+        f"Wrote {args.out}, trained on {detector.trained_on}. Before screening with it, give it "
+        "to playtrace calibrate as --detector, with logs of other humans."
+    )
+
+
+def _calibrate(args: argparse.Namespace) -> None:
+    from playtrace.screening import Detector
+
+    _check_output(args.out, "detector", _DETECTOR_START)
+    detector = Detector.load(args.detector) if args.detector else Detector.bundled()
+    humans = _moves(args.files, args)
+    detector = detector.calibrate(humans, rate=args.rate, cell_size=args.cell_size)
+    detector.save(args.out)
+    _print(
         f"Wrote {args.out}: a false-positive rate of {100 * args.rate:g}%, on {detector.rests_on}."
     )
 
 
 def add_commands(command: Callable[[Any, str], argparse.ArgumentParser]) -> None:
-    """Add these subcommands and their flags; `command` takes the function and its summary."""
-    screen = command(_screen, "Call each player a bot, a human or undecided.")
+    """Declare the subcommands. `command` makes a parser from a function and its summary."""
+    screen = command(_screen, "Call each player a bot, a human or undecided; most suspect first.")
     screen.add_argument("--rate", type=float, help="the false-positive rate; 0.001 if bundled")
-    screen.add_argument("--detector", type=Path, metavar="FILE", help="from playtrace calibrate")
+    screen.add_argument("--top", type=int, metavar="N", help="print and draw only N players")
     for flag, value, default, summary in (
         ("--csv", "FILE", "-", "write the whole report as CSV; without FILE, print it"),
         ("--plot", "DIR", "evidence", "draw a sheet per player; without DIR, into evidence/"),
     ):
         screen.add_argument(flag, nargs="?", type=Path, const=default, metavar=value, help=summary)
 
+    train = command(_train, "Learn a detector's profiles from logs of known bots and humans.")
+    for side in ("bots", "humans"):
+        train.add_argument(
+            f"--{side}", nargs="+", required=True, metavar="FILE", help=f"known {side}"
+        )
+
     calibrate = command(_calibrate, "Set a detector's thresholds from logs of known humans.")
     calibrate.add_argument("--rate", type=float, required=True, help="needs 1/RATE - 1 humans")
-    calibrate.add_argument("--out", type=Path, required=True, metavar="FILE", help="JSON to write")
 
-    for sub in (screen, calibrate):
+    for sub, source in ((screen, "calibrate"), (calibrate, "train")):
         sub.add_argument(
             "files", nargs="+", metavar="FILE", help="captures, replays, tables, folders"
         )
+        sub.add_argument("--detector", type=Path, metavar="FILE", help=f"from playtrace {source}")
+    for sub in (train, calibrate):
+        sub.add_argument("--out", type=Path, required=True, metavar="FILE", help="JSON to write")
+    for sub in (screen, train, calibrate):
+        sub.add_argument("--cell-size", type=float, help="the units of x and y in one map cell")
         reading = sub.add_argument_group("reading")
         for name, options in _READING.items():
             reading.add_argument("--" + name.replace("_", "-"), **options)

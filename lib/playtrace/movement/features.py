@@ -8,6 +8,7 @@ sends many and the other almost none.
 import numpy as np
 import pandas as pd
 
+from playtrace.compiling import compiled
 from playtrace.movement.angles import turns
 from playtrace.movement.steps import Steps, steps_of
 
@@ -16,6 +17,7 @@ STEP_CLASSES |= {"13-25 cells": 25.5, "over 25 cells": np.inf}
 GAP_CLASSES = {"under 0.1 s": 0.1, "0.1-0.3 s": 0.3, "0.3-0.6 s": 0.6, "0.6-1.2 s": 1.2}
 GAP_CLASSES |= {"over 1.2 s": np.inf}
 TURN_CLASSES = ("0-89°", "90°", "91-134°", "135°", "136-179°", "180°")
+_STEP_EDGES, _GAP_EDGES = tuple(STEP_CLASSES.values()), tuple(GAP_CLASSES.values())
 _TURN_EDGES = (89, 90, 134, 135, 179)
 TURN_SYMBOLS = [f"{size} {turn}" for size in ("short", "middle", "long") for turn in TURN_CLASSES]
 
@@ -25,17 +27,32 @@ STEP_KINDS = pd.MultiIndex.from_product(
 )
 
 
+@compiled
+def _class_of(value: float, edges: tuple) -> int:
+    above = 0
+    for edge in edges:
+        above += value > edge
+    return above
+
+
+@compiled
+def _file(
+    at: np.ndarray, dx: np.ndarray, dy: np.ndarray, gaps: np.ndarray, angles: np.ndarray
+) -> np.ndarray:
+    kinds = np.empty(len(at), np.int16)
+    for n, i in enumerate(at):
+        length = _class_of(np.sqrt(dx[i] ** 2 + dy[i] ** 2), _STEP_EDGES)
+        # With slack, so that 0.3 s is the same class on a Unix clock as on one that starts at 0.
+        gap, turn = _class_of(gaps[i] - 5e-6, _GAP_EDGES), _class_of(angles[i], _TURN_EDGES)
+        kinds[n] = (length * len(_GAP_EDGES) + gap) * len(TURN_CLASSES) + turn
+    return kinds
+
+
 def step_kinds(steps: Steps) -> tuple[np.ndarray, np.ndarray]:
     """For each move that completes an angle: its position in `steps`, and in `STEP_KINDS`."""
     angles = turns(steps)
     at = np.flatnonzero(angles >= 0)
-    classes = (
-        np.searchsorted(list(STEP_CLASSES.values()), np.hypot(steps.dx[at], steps.dy[at])),
-        # Rounded, so that 0.3 s is the same class on a Unix clock as on one that starts at 0.
-        np.searchsorted(list(GAP_CLASSES.values()), steps.gaps()[at].round(5)),
-        np.searchsorted(_TURN_EDGES, angles[at]),
-    )
-    return at, np.ravel_multi_index(classes, STEP_KINDS.levshape)
+    return at, _file(at, steps.dx, steps.dy, steps.gaps(), angles)
 
 
 def tally(players: pd.Index, player: np.ndarray, kind: np.ndarray, kinds: pd.Index) -> pd.DataFrame:
@@ -52,14 +69,9 @@ def step_counts(moves: pd.DataFrame) -> pd.DataFrame:
     return tally(steps.players, steps.player[at], kind, STEP_KINDS)
 
 
-def without_turns(counts: pd.DataFrame) -> pd.DataFrame:
-    """A table with `STEP_KINDS` as columns, summed over the turns."""
-    return counts.T.groupby(["step", "gap"], sort=False).sum().T
-
-
 def step_gap_counts(moves: pd.DataFrame) -> pd.DataFrame:
     """Each player's steps counted by length and gap alone."""
-    return without_turns(step_counts(moves))
+    return step_counts(moves).T.groupby(["step", "gap"], sort=False).sum().T
 
 
 def turn_counts(moves: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +114,8 @@ def chen_features(
     parameters are ours: a player is off during a gap of over 2 s, and lingering, smoothness and
     detour are taken over windows of `window_s`. A feature with nothing to measure is NaN.
     """
-    steps = steps_of(moves)
+    sent = steps_of(moves)
+    steps = steps_of(moves.iloc[sent.row[~sent.joined | (sent.dx != 0) | (sent.dy != 0)]])
     gap, angle = steps.gaps(), turns(steps)
     dx, dy = steps.dx * steps.joined, steps.dy * steps.joined
     length, off = np.hypot(dx, dy), gap > 2

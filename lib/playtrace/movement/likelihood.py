@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from playtrace.movement.angles import angle_histograms
+
 _GROUP_ENDS = (0.25, 0.5, 0.75, 0.9, 0.95, 0.98, 0.99)
 _FLOOR = 1e-3  # added to every share, so that a kind that is rare everywhere says nothing
 
@@ -21,9 +23,12 @@ def human_groups(scores: Any) -> np.ndarray:
     return np.char.add("human ", (group + 1).astype(str))
 
 
-def shares_of(counts: pd.DataFrame) -> pd.DataFrame:
-    """Each row divided by its total; NaN without any count."""
-    return counts.div(counts.sum(axis=1), axis=0)
+def average_human(profiles: pd.DataFrame) -> pd.Series:
+    """The profiles of the groups of humans, each weighed by the share of people that it holds."""
+    sizes = {f"human {n}": size for n, size in enumerate(np.diff([0, *_GROUP_ENDS, 1]), 1)}
+    groups = profiles.drop("bot")
+    weights = np.array([sizes.get(name, 1) for name in groups.index])
+    return weights @ groups / weights.sum()
 
 
 def log_profiles(profiles: pd.DataFrame, given: str | None = None) -> pd.DataFrame:
@@ -51,13 +56,13 @@ class LikelihoodRatio(BaseEstimator):
         self.groups = groups
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
-        labels = np.array(y, object)
-        self.profiles_ = shares_of(X).groupby(labels).mean()
+        labels, shares = np.array(y, object), angle_histograms(X)
+        self.profiles_ = shares.groupby(labels).mean()
         if self.groups:
             human = labels == "human"
             labels[human] = human_groups(self.decision_function(X[human]))
-            self.profiles_ = shares_of(X).groupby(labels).mean()
+            self.profiles_ = shares.groupby(labels).mean()
         return self
 
     def decision_function(self, X: pd.DataFrame) -> np.ndarray:
-        return advantage(shares_of(X) @ log_profiles(self.profiles_, self.given).T)
+        return advantage(angle_histograms(X) @ log_profiles(self.profiles_, self.given).T)

@@ -1,6 +1,6 @@
 """From scores to verdicts that say how sure they are. An extension, not the papers' method."""
 
 from playtrace.screening.detector import Detector
-from playtrace.screening.verdicts import screen
+from playtrace.screening.verdicts import bot_episodes, screen
 
-__all__ = ["Detector", "screen"]
+__all__ = ["Detector", "bot_episodes", "screen"]

@@ -20,7 +20,7 @@ from playtrace.movement.prototypes import PrototypeClassifier
 from playtrace.movement.steps import first_moving, moving_time
 from playtrace.parallel import parallel_map
 from playtrace.screening.detector import Calibration
-from playtrace.screening.windows import reached
+from playtrace.screening.logs import reached
 
 
 class HMMRatio(BaseEstimator):

@@ -6,7 +6,7 @@ import os
 import warnings
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,14 @@ import pandas as pd
 from playtrace import workspace
 from playtrace.movement.angles import ANGLES, angle_counts, prototype
 from playtrace.movement.features import STEP_KINDS, step_counts
-from playtrace.movement.likelihood import LikelihoodRatio, advantage, log_profiles, shares_of
-from playtrace.screening.windows import LENGTHS_S, window_counts
+from playtrace.movement.likelihood import LikelihoodRatio
+from playtrace.screening.logs import LENGTHS_S, Logs, in_cells, reached
+from playtrace.screening.scoring import MIN_STEPS, Scorer
 
 BUNDLED = Path(__file__).with_name("bundled.json")
-FORMAT, VERSION = "playtrace detector", 1
+FORMAT, VERSION = "playtrace detector", 2
+BUNDLED_TRAINED_ON = "recorded OpenKore bots, and simulated humans"
 
-MIN_STEPS = 30  #: a window with fewer accuses nobody
 USUAL_HUMANS = 0.85  #: a score is usual for a human up to this quantile of the known ones
 _KEPT_SCORES = 1000  # per length; a rate that needs a lower one gets the lowest kept, which is safe
 _MAX_FILE_BYTES = 10_000_000
@@ -72,6 +73,12 @@ class Detector:
         Who the profiles were learned from, and who the false-positive rate was calibrated on.
     rate : float
         The false-positive rate that `screen` uses unless it is given another.
+    calibrations, gapless : dict
+        By length of observation, what the known humans scored with their gaps and without.
+    evidence : list
+        The most evidence in any stretch of a known human's log: without gaps, then with them.
+    needs_cells, uses_gaps : bool
+        Whether the logs that it was trained on were in whole cells, and on fine clocks.
     """
 
     profiles: pd.DataFrame = field(repr=False)
@@ -80,6 +87,10 @@ class Detector:
     rests_on: str = "nobody yet"
     rate: float = 0.001
     calibrations: dict[int, Calibration] = field(default_factory=dict, repr=False)
+    gapless: dict[int, Calibration] = field(default_factory=dict, repr=False)
+    evidence: list[float] = field(default_factory=lambda: [0.0, 0.0], repr=False)
+    needs_cells: bool = field(default=False, repr=False)
+    uses_gaps: bool = field(default=True, repr=False)
 
     @classmethod
     def bundled(cls) -> Self:
@@ -87,9 +98,20 @@ class Detector:
         return cls.load(BUNDLED)
 
     @classmethod
-    def train(cls, bots: pd.DataFrame, humans: pd.DataFrame, *, trained_on: str = "") -> Self:
-        """Learn the profiles from two moves tables. Calibrate on other humans than these."""
-        sides = {"bot": bots, "human": humans}
+    def train(
+        cls,
+        bots: pd.DataFrame,
+        humans: pd.DataFrame,
+        *,
+        trained_on: str = "",
+        cell_size: float | None = None,
+    ) -> Self:
+        """Learn the profiles from two moves tables. Calibrate on other humans than these.
+
+        If most of either side are on a coarse clock, the detector leaves everyone's gaps out.
+        """
+        sides = {"bot": in_cells(bots, cell_size), "human": in_cells(humans, cell_size)}
+        players = pd.concat({name: Logs.of(moves).players for name, moves in sides.items()})
         counts = pd.concat({name: step_counts(moves) for name, moves in sides.items()})
         counts = counts[counts.sum(axis=1) >= MIN_STEPS]
         labels = counts.index.get_level_values(0)
@@ -98,50 +120,99 @@ class Detector:
         profiles = LikelihoodRatio().fit(counts, labels).profiles_
         prototypes = pd.DataFrame({name: prototype(angle_counts(m)) for name, m in sides.items()})
         sizes = f"{(labels == 'bot').sum():,} bots and {(labels == 'human').sum():,} humans"
-        return cls(profiles.round(7), prototypes.T.round(7), trained_on or sizes)
+        usual = players.loc[counts.index, ["off_scale", "coarse"]].groupby(labels).mean().max()
+        return cls(
+            profiles.round(7),
+            prototypes.T.round(7),
+            trained_on or sizes,
+            needs_cells=bool(usual.off_scale == 0),
+            uses_gaps=bool(usual.coarse <= 0.5),
+        )
 
     def scores(self, counts: pd.DataFrame) -> np.ndarray:
         """The score of each row of step counts; NaN with fewer than `MIN_STEPS`."""
-        scores = advantage(shares_of(counts) @ log_profiles(self.profiles).T)
-        return np.where(counts.sum(axis=1) >= MIN_STEPS, scores.round(4), np.nan)
+        return Scorer(self.profiles).describe(counts[STEP_KINDS].to_numpy(float)).score.to_numpy()
 
     def calibrate(
-        self, humans: pd.DataFrame, *, rate: float = 0.001, rests_on: str = "known humans"
+        self,
+        humans: pd.DataFrame,
+        *,
+        rate: float = 0.001,
+        rests_on: str = "known humans",
+        cell_size: float | None = None,
     ) -> Self:
         """A copy whose thresholds come from the moves of `humans`, one person to a player.
 
         A false-positive `rate` needs at least ``1 / rate - 1`` of them, or this is an error that
         says so. Lengths of observation that too few of them reached are left out, with a warning.
         """
-        return self._calibrate(window_counts(humans), rate, rests_on)
+        logs = Logs.of(humans, cell_size)
+        odd = logs.players.eval(f"off_scale and stop - start >= {MIN_STEPS}").sum()
+        if odd and self.needs_cells:
+            warnings.warn(
+                f"The logs of {odd:,} humans are not in cells: set cell_size.", stacklevel=2
+            )
+        return self._calibrate(self._observe(logs), rate, rests_on)
 
-    def _calibrate(self, windows: dict[int, pd.DataFrame], rate: float, rests_on: str) -> Self:
-        scores = {seconds: self.scores(counts) for seconds, counts in windows.items()}
-        found = {s: Calibration.of(v) for s, v in scores.items() if not np.isnan(v).all()}
-        most = max((calibration.humans for calibration in found.values()), default=0)
-        detector = replace(self, calibrations=found, rate=rate, rests_on=f"{most:,} {rests_on}")
-        if (longest := max(detector.thresholds())) < max(found):
+    def _observe(self, logs: Logs) -> pd.DataFrame:
+        """A row for each human and length that they reached, with `gaps` and without."""
+        rows, stops = [], {seconds: logs.stop_after(seconds) for seconds in LENGTHS_S}
+        for gaps in (False, True)[: 1 + self.uses_gaps]:
+            scorer, taken = Scorer(self.profiles, gaps), ~(logs.players.coarse & gaps)
+            most = np.max(scorer.scan(logs, logs.players[taken])[1].evidence.to_numpy(), initial=0)
+            for seconds, stop in stops.items():
+                first = logs.players.assign(stop=stop)[
+                    taken & reached(logs.players.moving_s, seconds)
+                ]
+                scores = scorer.measure(logs, first)[["score"]].reset_index(drop=True)
+                rows.append(scores.assign(gaps=gaps, seconds=seconds, most=most))
+        return pd.concat(rows)
+
+    def _calibrate(self, observed: pd.DataFrame, rate: float, rests_on: str) -> Self:
+        found: dict[bool, dict[int, Calibration]] = {False: {}, True: {}}
+        for (gaps, seconds), scores in observed.groupby(["gaps", "seconds"]).score:
+            if scores.notna().any():
+                found[gaps][int(seconds)] = Calibration.of(scores.to_numpy())
+        evidence = observed.groupby("gaps").most.max().reindex([False, True], fill_value=0)
+        most = max((calibration.humans for calibration in found[False].values()), default=0)
+        detector = replace(
+            self,
+            calibrations=found[True],
+            gapless=found[False],
+            evidence=(np.ceil(evidence * 100) / 100).tolist(),
+            rate=rate,
+            rests_on=f"{most:,} {rests_on}",
+        )
+        if (longest := max(detector.thresholds())) < max(found[False]):
             warnings.warn(
                 f"Fewer than {humans_needed(rate):,} of the humans moved for longer than "
-                f"{longest} s, so players will be judged on their first {longest} s at most.",
+                f"{longest} s, so players will be judged on their first {longest} s, and beyond "
+                "that by episodes alone.",
                 stacklevel=3,
             )
         return detector
 
-    def thresholds(self, rate: float | None = None) -> dict[int, float]:
-        """The score to beat, for each length of observation with enough humans behind it."""
+    def supported(self, rate: float | None = None) -> dict[bool, dict[int, Calibration]]:
+        """With gaps (True) and without: the lengths with enough humans behind them, if any."""
         rate = self.rate if rate is None else rate
-        needed = humans_needed(rate)
-        found = {s: c.threshold(rate) for s, c in self.calibrations.items() if c.humans >= needed}
-        if not found:
-            most = max((c.humans for c in self.calibrations.values()), default=0)
+        needed, both = humans_needed(rate), {True: self.calibrations, False: self.gapless}
+        most = max((c.humans for each in both.values() for c in each.values()), default=0)
+        if most < needed:
             lowest = math.ceil(1e6 / (most + 1)) / 1e6
             raise ValueError(
                 f"Too few known humans: a false-positive rate of {rate:g} needs {needed:,} with "
                 f"enough play, and there are {most:,}. Calibrate on more"
                 + (f", or ask for a rate of {lowest:g} or higher." if most else ".")
             )
-        return found
+        enough = {
+            g: {s: c for s, c in each.items() if c.humans >= needed} for g, each in both.items()
+        }
+        return {gaps: lengths for gaps, lengths in enough.items() if lengths}
+
+    def thresholds(self, rate: float | None = None) -> dict[int, float]:
+        """The score to beat on a fine clock, for each length with enough humans behind it."""
+        supported, rate = self.supported(rate), self.rate if rate is None else rate
+        return {s: c.threshold(rate) for s, c in supported[max(supported)].items()}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the detector as JSON."""
@@ -161,39 +232,66 @@ class Detector:
             stored = json.loads(Path(path).read_bytes())
             if stored["format"] != FORMAT:
                 raise ValueError("its format is another")
-            if stored["version"] != VERSION:
-                raise ValueError(f"it has version {stored['version']}: upgrade playtrace")
-            calibrations = {
-                int(s): Calibration(int(c["humans"]), list(map(float, c["highest"])), c["usual"])
-                for s, c in stored["calibrations"].items()
-            }
+            if stored["version"] == 1:
+                stored = _from_version_1(stored)
+            elif stored["version"] != VERSION:
+                raise ValueError(f"it has version {stored['version']!r}: upgrade playtrace")
             detector = cls(
                 pd.DataFrame(stored["profiles"], STEP_KINDS, dtype=float).T,
                 pd.DataFrame(stored["prototypes"], ANGLES, dtype=float).T,
                 str(stored["trained_on"]),
                 str(stored["rests_on"]),
                 float(stored["rate"]),
-                calibrations,
+                _calibrations(stored["calibrations"]),
+                _calibrations(stored["gapless"]),
+                list(map(float, stored["evidence"])),
+                stored["needs_cells"],
+                stored["uses_gaps"],
             )
             if not detector._is_whole():
                 raise ValueError("its numbers are damaged")
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+        ) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"{path} cannot be read as a detector: {cause}.") from error
         return detector
 
     def _is_whole(self) -> bool:
-        shares = self.profiles.to_numpy()
+        shares = [self.profiles.to_numpy(), self.prototypes.to_numpy()]
         return bool(
             "bot" in self.profiles.index
-            and len(shares) > 1
-            and (shares >= 0).all()
-            and np.allclose(shares.sum(axis=1), 1, atol=1e-4)
-            and self.calibrations.keys() <= set(LENGTHS_S)
+            and len(self.profiles) > 1
+            and set(self.prototypes.index) == {"bot", "human"}
+            and all((rows >= 0).all() and np.allclose(rows.sum(1), 1, atol=1e-4) for rows in shares)
+            and 0 < self.rate < 1
+            and np.isfinite(self.evidence).tolist() == [True, True]
+            and {type(self.needs_cells), type(self.uses_gaps)} == {bool}
             and all(
-                c.highest
+                seconds in LENGTHS_S
+                and 0 < len(c.highest) <= c.humans
                 and np.isfinite([*c.highest, c.usual]).all()
                 and c.highest == sorted(c.highest, reverse=True)
-                for c in self.calibrations.values()
+                for seconds, c in [*self.calibrations.items(), *self.gapless.items()]
             )
         )
+
+
+def _calibrations(stored: dict[str, Any]) -> dict[int, Calibration]:
+    return {
+        int(seconds): Calibration(
+            int(c["humans"]), list(map(float, c["highest"])), float(c["usual"])
+        )
+        for seconds, c in stored.items()
+    }
+
+
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 knew nothing of its humans beyond their first scores, nor of its logs' scale."""
+    bundled = stored["trained_on"] == BUNDLED_TRAINED_ON
+    return stored | {"gapless": {}, "evidence": [0, 0], "needs_cells": bundled, "uses_gaps": True}

@@ -8,8 +8,8 @@ import pandas as pd
 
 from playtrace.datasets import recorded_bots
 from playtrace.parallel import parallel_map
-from playtrace.screening.detector import BUNDLED, Detector
-from playtrace.screening.windows import LENGTHS_S, window_counts
+from playtrace.screening.detector import BUNDLED, BUNDLED_TRAINED_ON, Detector
+from playtrace.screening.logs import Logs
 from playtrace.simulate.humans import simulate_humans
 
 #: Separate seeds, so that nobody who trains or calibrates a detector also tests it.
@@ -22,9 +22,10 @@ def training_humans(n: int = 2000) -> pd.DataFrame:
     return simulate_humans(n, seed=TRAINING_SEED)
 
 
-def _batch(humans: int, start: int) -> dict[int, pd.DataFrame]:
+def _batch(detectors: dict[Any, Detector], humans: int, start: int) -> dict[Any, pd.DataFrame]:
     seed, size = CALIBRATION_SEED + start // _BATCH, min(_BATCH, humans - start)
-    return window_counts(simulate_humans(size, seconds=1800, seed=seed))
+    logs = Logs.of(simulate_humans(size, seconds=1800, seed=seed))
+    return {name: detector._observe(logs) for name, detector in detectors.items()}
 
 
 def build(bots: Mapping[Any, pd.DataFrame], humans: int = 20_000) -> dict[Any, Detector]:
@@ -32,15 +33,17 @@ def build(bots: Mapping[Any, pd.DataFrame], humans: int = 20_000) -> dict[Any, D
 
     These play for half an hour, so that nearly all of them fill the longest window.
     """
-    starts = range(0, humans, _BATCH)
-    batches = parallel_map(partial(_batch, humans), starts, description="Simulating humans")
-    windows = {s: pd.concat([batch.pop(s) for batch in batches]) for s in LENGTHS_S}
-    known, detectors = training_humans(), {}
-    for name, moves in bots.items():
-        trained_on = "recorded OpenKore bots, and simulated humans"
-        detector = Detector.train(moves, known, trained_on=trained_on)
-        detectors[name] = detector._calibrate(windows, 0.001, "simulated humans")
-    return detectors
+    train = partial(Detector.train, humans=training_humans(), trained_on=BUNDLED_TRAINED_ON)
+    detectors, starts = (
+        {name: train(moves) for name, moves in bots.items()},
+        range(0, humans, _BATCH),
+    )
+    batches = parallel_map(partial(_batch, detectors, humans), starts, description="Calibrating")
+    rate = max(0.001, 1 / humans)
+    return {
+        name: detector._calibrate(pd.concat(b[name] for b in batches), rate, "simulated humans")
+        for name, detector in detectors.items()
+    }
 
 
 def rebuild() -> Detector:

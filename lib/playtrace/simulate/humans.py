@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
+
+from playtrace.compiling import compiled
 
 MAP_CELLS = 200
 SCREEN_CELLS = 14  #: how far a player sees, and can click
@@ -103,12 +104,12 @@ def simulate_humans(
     return pd.DataFrame({"player": player, **columns})
 
 
-@njit(cache=True)
+@compiled
 def _below(rng: np.random.Generator, limit: int) -> int:
     return int(rng.random() * limit)  # far quicker to compile and to call than rng.integers
 
 
-@njit(cache=True)
+@compiled
 def _obstacles(rng: np.random.Generator) -> np.ndarray:
     """A walled map with rectangular rocks and houses; True where nobody can walk."""
     blocked = np.ones((MAP_CELLS, MAP_CELLS), np.bool_)
@@ -120,12 +121,12 @@ def _obstacles(rng: np.random.Generator) -> np.ndarray:
 
 
 # Places and offsets are complex numbers, x + iy, so that turning is a multiplication.
-@njit(cache=True)
+@compiled
 def _cell(place: complex) -> complex:
     return complex(np.floor(place.real + 0.5), np.floor(place.imag + 0.5))
 
 
-@njit(cache=True)
+@compiled
 def _clear(blocked: np.ndarray, start: complex, end: complex) -> bool:
     """Whether one can walk straight from `start` to `end`."""
     parts = int(abs(end - start)) + 1
@@ -137,7 +138,7 @@ def _clear(blocked: np.ndarray, start: complex, end: complex) -> bool:
     return True
 
 
-@njit(cache=True)
+@compiled
 def _free_cell(rng: np.random.Generator, blocked: np.ndarray) -> complex:
     x = y = 0
     while blocked[x, y]:
@@ -145,7 +146,7 @@ def _free_cell(rng: np.random.Generator, blocked: np.ndarray) -> complex:
     return complex(x, y)
 
 
-@njit(cache=True)
+@compiled
 def _aim(
     rng: np.random.Generator, blocked: np.ndarray, me: Habits, here: complex, goal: complex
 ) -> complex:
@@ -161,7 +162,7 @@ def _aim(
     return 0j
 
 
-@njit(cache=True)
+@compiled
 def _play(rng: np.random.Generator, blocked: np.ndarray, me: Habits, seconds: float) -> np.ndarray:
     """One person's moves, as rows of segment, time, x and y."""
     monsters = np.empty(int(me.monsters) + 1, np.complex128)
