@@ -69,7 +69,7 @@ def effect_size(shares, labels):
 
 
 def explorer_waits(study, player):
-    """The waits from each control's change to the finished picture, with a `player` shown or not."""
+    """The waits from each control's change to the finished picture, showing `player`."""
     panel = explore(*study, selectors={"mine": effect_size}).children[0]
     *controls, shown, pin, _ = panel.children
     shown.value = player

@@ -74,7 +74,7 @@ def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
     for text in (texts[-1], view.set("selector", "top three")):
         code, summary = text.split("\n")
         names = {"filter_view": filter_view, "selectors": selectors} | study._asdict()
-        titles = [ax.get_title("left") for ax in eval(code, names).axes]
+        titles = [ax.get_title("left") + ax.get_title() for ax in eval(code, names).axes]
         assert titles[0].split(": ")[1].removesuffix(" (grey") in summary
         assert titles[1].removeprefix("Leave-one-out: ") in summary
         assert titles[2].startswith("simulated-00013: ") and titles[4] == "The angles that decided"
@@ -240,7 +240,7 @@ def test_every_option_of_every_control_in_jupyterlab(lab):
         explorer.get_by_role("button", name="Pin result").click()
         expect(explorer.locator("thead th")).to_have_count(3)
         expect(explorer).to_contain_text("of 200 right")
-        explorer.screenshot(path=ROOT / "build" / "explorer.png")
+        explorer.screenshot(path=ROOT / "build/explorer.png", style=".Toastify {display: none}")
         explorer.get_by_role("button", name="Clear pins").click()
         expect(explorer.locator("table")).to_have_count(0)
 

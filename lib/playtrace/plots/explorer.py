@@ -196,7 +196,9 @@ class _Explorer:
         if self.fresh is not None:
             note = f"Fresh players had no part in the tweaking. They are {self.fresh.data}."
         table = pd.DataFrame(pins).to_html(border=0, justify="left").replace("$", "<span>$</span>")
-        table = re.sub("<(t[dh])>", r'<\1 style="padding: 0 1em; text-align: left">', table)
+        table = re.sub(
+            "<(t[dh])>", r'<\1 style="padding: 0 1em; text-align: left; line-height: 1.5">', table
+        )
         self.table.value = f"{table}<i>{as_html(note)}</i>"
         self.box.children = self.box.children[:3] + ((self.table,) if pins else ())
 

@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+import matplotlib
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -32,6 +33,7 @@ def _plot_reasons(parts: pd.Series, classes: Any, ax: Axes) -> None:
     ax.set_xlabel(f"← {classes[0]}   nearer to   {classes[1]} →")
 
 
+@matplotlib.rc_context({"text.parse_math": False})  # a $ in a name stays one
 def draw(trial: Trial, moves: pd.DataFrame, settings: dict[str, Any], player: Any = None) -> Figure:
     """`filter_view`'s figure, for a `trial` that was made with these `moves` and `settings`."""
     if trial.model is None:
@@ -68,6 +70,7 @@ def draw(trial: Trial, moves: pd.DataFrame, settings: dict[str, Any], player: An
     ax = movement.plot_path(
         path.sort_values("time", kind="stable"), panel(0.63, 2.1), color[row.label]
     )
+    ax.locator_params(nbins=4)
     ax.set_title(f"{' '.join(str(player).split())[-28:]}: {row.outcome}", y=1)
     ax = movement.plot_player(
         whole.histograms(trial.counts.loc[[player]]).iloc[0], whole.prototypes_, panel(3.45, 2.9)
@@ -75,7 +78,7 @@ def draw(trial: Trial, moves: pd.DataFrame, settings: dict[str, Any], player: An
     ax.set_title(f"{trial.counts.loc[player].sum():,} angles", y=1)
     if row.outcome != "undecided":
         parts = deciding_angles(trial, player, settings.get("select", "inside"))
-        _plot_reasons(parts, model.classes_, panel(6.9, 2.0))
+        _plot_reasons(parts, model.classes_, panel(6.9, 1.8))
     return figure
 
 

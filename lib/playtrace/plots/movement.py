@@ -148,6 +148,9 @@ def plot_player(histogram: pd.Series, prototypes: pd.DataFrame, ax: Axes | None 
         handles,
         ["this player", *(f"{name} prototype" for name in prototypes.index)],
         loc="upper left",
+        fontsize=8,
+        handlelength=0.8,
+        borderpad=0,
     )
     return ax
 

@@ -70,7 +70,9 @@ def log_axis(ax: Axes, which: str = "x") -> None:
 def mark_data(figure: Figure, data: str) -> None:
     """Say on the figure itself what kind of data it shows."""
     mark = textwrap.fill(f"Data: {data}", int(16 * figure.get_figwidth()))
-    figure.supxlabel(mark, x=0.995, ha="right", size=8.5, style="italic", color="#555")
+    figure.supxlabel(
+        mark, x=0.995, ha="right", size=8.5, style="italic", color="#555", parse_math=False
+    )
 
 
 def save_figure(figure: Figure, name: str, data: str) -> None:
