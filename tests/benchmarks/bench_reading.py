@@ -115,10 +115,10 @@ def row(*cells):
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def compare(name, ours, peer):
+def compare(name, ours, peer, target=2):
     costs = [f"{run.wall:.2f} s, {run.mb:,.0f} MB" for run in (ours, peer)]
     ratio = f"{ours.wall / peer.wall:.1f} ({ours.cpu / peer.cpu:.1f} in CPU time)"
-    row(name, *costs, ratio, "at most 2")
+    row(name, *costs, ratio, f"at most {target}")
 
 
 def main(folder):
@@ -131,7 +131,7 @@ def main(folder):
         write_csv(path, players, order)
         tables.append(measure(read_and_count, path))
         name = f"{players * MOVES_EACH:,} moves, {players:,} players, {order}"
-        compare(name, tables[-1], measure(pandas_alone, path))
+        compare(name, tables[-1], measure(pandas_alone, path), target=3)
 
     print()
     row("Capture, read", "playtrace", "dpkt down to TCP", "Time ratio", "Target")

@@ -42,6 +42,7 @@ def damaged(data, rng):
     return bytes(data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damage_gives_moves_or_a_clear_error(save, name):
     rng, outcomes = random.Random(name), set()

@@ -87,6 +87,11 @@ def test_numbered_rounds_follow_each_other_in_any_order_of_rows(how):
     )
 
 
+def test_actions_listed_kind_by_kind_give_no_warning():
+    actions = log(range(30), action=["kill", "loot", "sell"] * 10)
+    assert_frame_equal(read_actions(actions.sort_values(["action", "time"])), read_actions(actions))
+
+
 def test_named_rounds_keep_the_order_of_play():
     moves = log([0, 1, 2] * 2, segment=["warmup"] * 3 + ["final"] * 3)
     with pytest.raises(ValueError, match="overlaps.*name the column"):
@@ -99,6 +104,23 @@ def test_a_segment_that_returns_on_a_running_clock_is_a_new_one():
     assert moves.segment.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
 
 
+def test_a_segment_that_returns_after_many_brief_ones():
+    moves = read_moves(log(range(12), segment=[44, 44, *range(8), 44, 44]))
+    assert moves.segment.tolist() == [0, 0, *range(1, 9), 9, 9]
+
+
+@pytest.mark.parametrize("day", [45365.3, 2460384.3], ids=["spreadsheet", "Julian"])
+def test_day_numbers_with_fractions_of_a_second_are_asked_about(day):
+    actions = log(day + np.arange(5) * 1.37 / 86_400, action="walk")
+    with pytest.raises(ValueError, match="unclear.*'d'"):
+        read_actions(actions)
+    assert read_actions(actions, time_unit="d").time.diff()[1] == pytest.approx(1.37, abs=1e-3)
+
+
+def test_bursts_of_actions_are_not_taken_for_rounded_times():
+    assert len(read_actions(log(NOW + np.arange(30) // 3 * 97, action="walk"))) == 30
+
+
 def test_a_date_beside_the_seconds(case):
     moves = read_moves(case("date-and-seconds.csv"))
     assert moves.time[10] - moves.time[0] == 86_400 and angles(moves) == {90: 1, 180: 17}
@@ -106,6 +128,15 @@ def test_a_date_beside_the_seconds(case):
     for times in [1, 86_399], pd.to_timedelta([1, 86_399], "s"), ["0:00:01", "23:59:59"]:
         assert read_moves(log(times, date=days)).time.diff()[1] == 2
     assert read_moves(log([NOW, NOW + 1], date="junk")).time.tolist() == [NOW, NOW + 1]
+
+
+def test_times_longer_than_a_day_must_agree_with_the_date():
+    days = ["2026-03-11", "2026-03-12"]
+    assert read_actions(log([99_000, 99_001], date=days, action="a")).time.diff()[1] == 1
+    actions = log([86_399_000, 1000], date=days, action="a")
+    with pytest.raises(ValueError, match="row 2.*earlier date. Check `time_unit`"):
+        read_actions(actions)
+    assert read_actions(actions, time_unit="ms").time.diff()[1] == 2
 
 
 def test_an_unclear_date_beside_the_seconds_and_its_two_remedies():
@@ -260,7 +291,7 @@ def test_float_noise_is_no_step(case):
         ("actions", "sessions.csv", "max_jump", 3),
         ("actions", "am-pm.csv", "time_unit", "ms"),
         ("moves", "spaces.txt", "client", "20180620"),
-        ("moves", "workbook.xlsx", "encoding", "cp949"),
+        ("moves", "pppoe.pcap", "encoding", "cp949"),
         ("moves", "spaces.txt", "keys", "1,2,3"),
         ("moves", "pppoe.pcap", "columns", "x=east"),
         ("moves", "pppoe.pcap", "time_unit", "ms"),

@@ -37,6 +37,9 @@ SAVED = {
     "indented array": FRAME.to_json(orient="records", indent=2),
     "array on a long line": FRAME.assign(note="x" * 300_000).to_json(orient="records"),
     "array in an object": FRAME.to_json(orient="table"),
+    "JSON by column": FRAME.to_json(),
+    "JSON lists": json.dumps(FRAME.to_dict("list")),
+    "keys with dots": FRAME.rename(columns={"x": "pos.x"}).to_json(orient="records", lines=True),
     "lined up": FRAME.to_string(index=False).replace("\n", "  \r\n"),
     "numpy's header": "# " + FRAME.to_csv(sep=" ", index=False),
     "R's default": FRAME.to_csv(sep=" ", index_label=False, quoting=1),
@@ -82,11 +85,12 @@ def test_positions_with_a_header_or_without(save, columns):
         *(FRAME.to_csv(index=False, header=False, sep=sep) for sep in ",;\t "),
         FRAME.to_csv(index=False, header=["wer", "wann", "ost", "nord"]),
         wire.workbook(a=ROWS),
+        json.dumps(ROWS),
     ]
     for content in sources:
         assert rows(read_moves(save(content), columns=columns)) == ROWS
     assert rows(read_moves(pd.DataFrame(ROWS), columns=columns)) == ROWS
-    with pytest.warns(UserWarning, match="row 1 for a header"):
+    with pytest.warns(UserWarning, match="first row for a header"):
         assert (
             rows(read_moves(save(pd.DataFrame(ROWS).to_csv(index=False)), columns=columns)) == ROWS
         )

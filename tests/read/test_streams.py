@@ -1,5 +1,6 @@
 """Captures from today's servers: newer clients, connections seen twice, and losses."""
 
+import gzip
 import random
 import struct
 
@@ -7,6 +8,7 @@ import pytest
 import wire
 from wire import LOADED, PATH, connect, move, pcap, session, stream
 
+from playtrace import workspace
 from playtrace.read import load, read_actions, read_moves, versions
 
 DOCKER = bytes([172, 17, 0, 2])
@@ -110,6 +112,26 @@ def test_the_parts_of_a_message_are_no_moves(save, lost):
     packets = stream([*session()[:3], *message, *session()[3:]])
     found, _, note = read(save, [p for n, p in enumerate(packets) if n != lost])
     assert found == PATH and bool(note) == bool(lost)
+
+
+@pytest.mark.parametrize("year", [2008, 2026])
+def test_losses_in_real_traffic_cost_only_the_moves_that_were_lost(save, year):
+    path = workspace.recordings() / f"openkore-{year}/bot01.pcap.gz"
+    data, rng = gzip.decompress(path.read_bytes()), random.Random(year)
+    kept, lost, at = [data[:24]], [], 24
+    while at < len(data):
+        seconds, micros, size = struct.unpack_from("<3I", data, at)
+        if at > 2000 and rng.random() < 0.05:
+            lost.append(seconds + micros / 1e6)
+        else:
+            kept.append(data[at : at + 16 + size])
+        at += 16 + size
+    whole = read_moves(path)
+    left = whole[~whole.time.isin(lost)]
+    moves = load("moves", save(b"".join(kept))).table
+    assert targets(moves) == targets(left) and len(left) < len(whole) - 10
+    assert moves.time.tolist() == left.time.tolist()
+    assert (moves.segment.diff().to_numpy()[left.index.diff() > 1] == 1).all()
 
 
 def test_obfuscated_ids_are_not_picked_up_again(save):

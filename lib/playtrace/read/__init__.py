@@ -1,7 +1,7 @@
-"""Files to tables: delimited text, JSON Lines, Parquet, packet captures and replays.
+"""Files to tables: delimited text, workbooks, JSON, Parquet, packet captures and replays.
 
 `sources` finds the files and joins what `logs` makes of each. A table goes through `tables`,
-`columns` and `values`; a capture through `pcap`, `tcp` and `ragnarok`, led by `captures`.
+`columns`, `values` and `order`; a capture through `pcap`, `tcp`, `connections` and `captures`.
 """
 
 from playtrace.read.captures import capture_packets, capture_payloads

@@ -21,7 +21,7 @@ SYNONYMS = {
         "time",
         "timestamp unixtime unixtimestamp epoch datetime",
         "ts t seconds ms",
-        "timemin timeminutes minutes timeh timehours timeticks",
+        "timemin timemins timeminutes minutes timeh timehrs timehours timedays timeticks",
         "date",
     ],
     "date": ["date"],

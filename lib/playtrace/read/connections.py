@@ -40,7 +40,7 @@ class Connection:
         for time, gap, data in pieces:
             if self.done:
                 return
-            if not gap and len(self.opening) == self.at + len(self.rest) < 256:
+            if 256 > self.at + len(self.rest) == len(self.opening) and not gap:
                 self.opening += data[:256]
             if self.at == 0 and not self.connected:
                 if len(self.opening) < 2 and not gap:

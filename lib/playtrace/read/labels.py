@@ -10,8 +10,9 @@ import pandas as pd
 
 from playtrace.read import values
 from playtrace.read.columns import Columns, Wanted, as_mapping
+from playtrace.read.delimited import Raw
 from playtrace.read.files import opened, some
-from playtrace.read.tables import Raw, from_frame, read_table
+from playtrace.read.tables import from_frame, read_table
 
 _IS_BOT = {"(?i)^(1|true|t|yes|y)$": "bot", "(?i)^(0|false|f|no|n)$": "human"}
 
@@ -105,7 +106,7 @@ def read_labels(
         labels = _checked(from_frame(source, wanted), roles, named, players, notes)
     else:
         with opened(Path(source).expanduser()) as file:
-            raw = read_table(file, wanted, notes, encoding)
+            raw = read_table(file, wanted, notes, encoding, None, False)
             labels = _checked(raw, roles, named, players, notes)
     if notes:
         warnings.warn("Labels: " + "; ".join(notes), stacklevel=2)

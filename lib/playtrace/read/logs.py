@@ -12,11 +12,12 @@ import pandas as pd
 from playtrace.read import values
 from playtrace.read.captures import read_capture
 from playtrace.read.columns import Columns, Wanted, unit_in
+from playtrace.read.delimited import Raw
 from playtrace.read.files import opened, some
 from playtrace.read.order import in_order, starts
 from playtrace.read.pcap import is_capture
 from playtrace.read.replays import BANNER, read_replay
-from playtrace.read.tables import Raw, from_frame, read_table
+from playtrace.read.tables import from_frame, read_table
 from playtrace.read.versions import Client
 
 COLUMNS = {
@@ -24,7 +25,7 @@ COLUMNS = {
     "actions": ["player", "segment", "time", "action"],
 }
 PLAUSIBLE_GAP_S = (0.001, 15)  # the median time between one player's moves
-_GIVE_UNIT = "Give time_unit='ms', 's', or the seconds in one unit."
+_GIVE_UNIT = "Give time_unit='ms', 's', 'd', or the seconds in one unit."
 _DATE_DIGITS = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6}|\d{9})?"
 
 
@@ -81,7 +82,7 @@ def _dates(cells: pd.DataFrame, date_format: str | None) -> pd.Series | None:
 
 def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
     """The cells as names and floats, and whether the times were dates, and so are seconds."""
-    table, date_format = raw.cells.copy(deep=False), options.date_format
+    table, date_format = raw.cells, options.date_format
     if "player" in table:
         table = values.without_totals(table.assign(player=values.ids(table.player)), notes)
     numeric = [role for role in ("time", "x", "y") if role in table]
@@ -116,18 +117,19 @@ def _seconds(times: pd.Series, name: str, options: Options, notes: list[str]) ->
     """Numeric times in seconds, if their unit is given, named, or shown by their size."""
     if (unit := options.time_unit or unit_in(name)) and unit != "?":
         return times / (values.PER_SECOND.get(str(unit)) or 1 / float(unit))
-    span = [f"{time:.0f}" for time in (times.min(), times.max())]
+    ends = times.agg(["min", "max"])
+    span = [f"{time:.0f}" for time in ends]
     if all(re.fullmatch(_DATE_DIGITS, time) for time in span):
         date_format = "%Y%m%d%H%M%S%f"[: len(span[0]) - 2]
         raise ValueError(
             f"{name!r} holds numbers like {span[0]}, which look like dates. Give "
             f"date_format={date_format!r}, or else `time_unit`."
         )
-    unix = None if unit else values.unix_unit(times)
+    unix = None if unit else values.unix_unit(ends)
     if unix and unix != "s":
         notes.append(f"read {len(times):,} times as Unix time in {unix}; `time_unit` changes that")
         return times / values.PER_SECOND[unix]
-    if not unit and values.are_spreadsheet_days(times):
+    if not (unit or unix) and values.are_spreadsheet_days(times):
         notes.append(f"read {len(times):,} times as a spreadsheet's days; `time_unit` changes that")
         return ((times - 25_569) * 86_400).round()
     if unit or not unix and re.search(r"[(\[]", name):
@@ -135,46 +137,52 @@ def _seconds(times: pd.Series, name: str, options: Options, notes: list[str]) ->
     return times if unix and "unix" in name.lower() else None
 
 
-def _days(dates: pd.Series, date_format: str | None) -> pd.Series:
-    """The start of each row's day, in seconds."""
+def _with_days(times: pd.Series, dates: pd.Series, date_format: str | None) -> pd.Series:
+    """Seconds within a day, on their dates. Longer times must already follow the dates."""
     try:
-        days = values.text(dates)
-        values.refuse(dates, ~dates.index.to_series().isin(days.index), "is missing.")
-        return values.dates(days, date_format) // 86_400 * 86_400
+        texts = values.text(dates)
+        values.refuse(dates, ~dates.index.to_series().isin(texts.index), "is missing.")
+        days = values.dates(texts, date_format) // 86_400 * 86_400
+        if times.max() <= 86_400:
+            return times + days
+        early = times < days.map(times.groupby(days).max().shift())
+        values.refuse(times, early, "is before a time of an earlier date. Check `time_unit`.")
+        return times
     except ValueError as error:
-        raise ValueError(f"{error} Or leave it out with columns={{'date': None}}.") from None
+        raise ValueError(f"{error} Or leave the date out with columns={{'date': None}}.") from None
 
 
-def _check(table: pd.DataFrame, raw: Raw, kind: str, assumed: bool, notes: list[str]) -> None:
+def _check(
+    table: pd.DataFrame, raw: Raw, options: Options, assumed: bool, notes: list[str]
+) -> None:
     """Look for what a sorted table shows: a wrong unit, a coarse clock, a height taken for y."""
-    gaps, moves = _steps(table, "time"), kind == "moves"
-    gap, tied = gaps[gaps > 0].median(), (gaps == 0).mean()
-    rounded = table.time.iloc[0] > values.UNIX_SECONDS[0] and not gaps[gaps > 0].min() < 60
-    if (
-        tied > 0.25
-        and len(gaps) >= (4 if moves else 10)
-        and (rounded or moves and len(gaps) >= 100)
-    ):
-        cause = "times rounded to minutes or more" if rounded else "a coarse clock"
-        notes.append(f"{tied:.0%} of {kind} have the time of the one before: {cause}")
-    elif moves and assumed and (gap < PLAUSIBLE_GAP_S[0] or gap >= PLAUSIBLE_GAP_S[1]):
+    gaps, moves = _steps(table, "time"), options.kind == "moves"
+    gap, tied, some_times = gaps[gaps > 0].median(), (gaps == 0).mean(), table.time.iloc[:9999]
+    tick = np.gcd.reduce((some_times.clip(0, 1e15) * 1000).round().astype(np.int64)) / 1000
+    rounded = tick >= 60 and some_times.min() > values.UNIX_SECONDS[0] and tied > 0.25
+    if rounded and len(gaps) >= (4 if moves else 10) or moves and tied > 0.25 and len(gaps) >= 100:
+        cause = "a coarse clock, or times that were rounded"
+        notes.append(f"{tied:.0%} of {options.kind} have the time of the one before: {cause}")
+    days = 35_000 < some_times.min() < 2_500_000  # as spreadsheets and SQLite count them
+    odd = gap < PLAUSIBLE_GAP_S[0] and (moves or days) or gap >= PLAUSIBLE_GAP_S[1] and moves
+    if assumed and odd and not (rounded and len(gaps) >= 4):
         raise ValueError(
-            f"the unit of {raw.names['time']!r} is unclear: moves are typically {gap:.3g} apart, "
+            f"the unit of {raw.names['time']!r} is unclear: rows are typically {gap:.3g} apart, "
             f"which is unlikely to be seconds. {_GIVE_UNIT}"
         )
     if "z" in table and _steps(table, "z").abs().mean() > _steps(table, "y").abs().mean():
         y, z = raw.names["y"], raw.names["z"]
         notes.append(
             f"{z!r} changes more than {y!r}, which may be the height. If the ground is x and z, "
-            f"give columns={{'y': {z!r}}}; if not, columns={{'z': None}}"
+            f"give columns={ {**options.columns, 'y': z} }; if not, add 'z': None to `columns`"
         )
 
 
 def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]:
     """The rows that lack nothing, and how many others were not simply empty."""
-    missing = table.filter(["player", "time", "x", "y", "action"]).isna()
-    incomplete, dropped = missing.any(axis=1), 0
-    if incomplete.any():
+    missing, dropped = table.filter(["player", "time", "x", "y", "action"]).isna(), 0
+    if missing.any().any():
+        incomplete = missing.any(axis=1)
         partial = incomplete & table.filter([*missing, "map", "segment"]).notna().any(axis=1)
         if dropped := int(partial.sum()):
             row = partial.idxmax()
@@ -188,9 +196,8 @@ def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]
 
 def _tidy(raw: Raw, options: Options, notes: list[str]) -> Log:
     table, dated = _typed(raw, options, notes)
-    dropped = raw.dropped + len(raw.cells) - len(table)
+    totals = len(raw.cells) - len(table)
     table, incomplete = _complete(table, notes)
-    used = {"columns", "decimal", "encoding" if raw.text else ""}
     if "player" not in table:
         unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
         if unused and "player" not in options.columns:
@@ -199,28 +206,22 @@ def _tidy(raw: Raw, options: Options, notes: list[str]) -> Log:
                 "apart, name it with columns={'player': ...}"
             )
         table = _nameless(table)
-    assumed = False
-    if "time" not in table:
+    used, timed = {"columns", "decimal", "encoding" if raw.delimiter else ""}, "time" in table
+    if timed:
+        used |= {"date_format", "" if dated else "time_unit"}
+        seconds = table.time if dated else _seconds(table.time, raw.names["time"], options, notes)
+    else:
         if "time" not in options.columns:
             notes.append(f"no time column, so {len(table):,} actions are taken in the rows' order")
-        table = table.assign(time=np.arange(len(table), dtype=np.float64))
-    else:
-        used |= {"date_format", "" if dated else "time_unit"}
-        times = table.time if dated else _seconds(table.time, raw.names["time"], options, notes)
-        times, assumed = (table.time, True) if times is None else (times, False)
-        if "date" in table and times.min() < values.UNIX_SECONDS[0]:
-            times = times + _days(table.date, options.date_format)
-        table = table.assign(time=times.astype(np.float64))
-    rows = len(table)
-    table = in_order(
-        table.drop(columns="date", errors="ignore"), notes, "segment" in options.columns
-    )
-    _check(table, raw, options.kind, assumed, notes)
+        seconds = np.arange(len(table))
+    table = table.assign(time=(table.time if seconds is None else seconds).astype(np.float64))
+    if timed and "date" in table and table.time.min() < values.UNIX_SECONDS[0]:
+        table["time"] = _with_days(table.time, table.pop("date"), options.date_format)
+    table = in_order(table, notes, "segment" in options.columns)
+    _check(table, raw, options, seconds is None, notes)
     marks = [table[role] for role in ("map", "segment") if role in table]
     table = table.assign(segment=starts(*marks).cumsum() if marks else np.int8(0))
-    return Log(
-        "table", table, dropped + incomplete + rows - len(table), notes, used, "time" in raw.names
-    )
+    return Log("table", table, raw.dropped + totals + incomplete, notes, used, timed)
 
 
 def _nameless(table: pd.DataFrame) -> pd.DataFrame:
@@ -253,5 +254,5 @@ def read_log(source: str | os.PathLike[str] | pd.DataFrame, options: Options) ->
             if options.kind == "actions":
                 raise ValueError("a replay gives moves, not actions. Use a capture or a table.")
             return Log("replay", _nameless(read_replay(file, notes)), 0, notes, set())
-        spelling = options.encoding, options.decimal, options.date_format
+        spelling = options.encoding, options.decimal, not options.date_format
         return _tidy(read_table(file, options.wanted(), notes, *spelling), options, notes)

@@ -32,16 +32,18 @@ def _sorted(table: pd.DataFrame, key: np.ndarray, notes: list[str]) -> pd.DataFr
     falls, rises = np.count_nonzero(back), np.count_nonzero(on)
     if falls > 3 * rises and falls > min(len(key) - same.sum(), same.sum() / 20):
         return _sorted(table.set_axis(-table.index)[::-1], key[::-1], notes)
-    order, unsorted = given.copy(), np.unique(own[1:][back])
+    order, unsorted = given.copy() if falls else given, pd.unique(own[1:][back])
     for a, b in zip(own.searchsorted(unsorted), own.searchsorted(unsorted, "right"), strict=True):
-        order[a:b] = given[a:b][time[a:b].argsort(kind="stable")]
-    if rises > 2 * falls > 0:  # not shuffled, so the order means something
+        within = time[a:b].argsort(kind="stable")
+        order[a:b], time[a:b] = given[a:b][within], time[a:b][within]
+    kinds = starts(table.action.iloc[given])[1:] & same if falls and "action" in table else same[:0]
+    if rises > 2 * falls > 0 and not falls <= kinds.sum() < 2 * falls:  # not shuffled or by kind
         # Sorting in a late row parts two pairs of neighbours; sorting in a second clock parts many.
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
         odd = np.bincount(own[1:], (on & (np.diff(place[given]) != 1)) - 2.0 * back) > 1
         if time.min() < UNIX_SECONDS[0]:  # a counter may wrap, and fall far
-            odd |= np.bincount(own[1:], np.diff(time) * (back + 2.0 * on)) < 0
+            odd |= np.bincount(own[1:], np.diff(table.time.iloc[given]) * (back + 2.0 * on)) < 0
         if len(rows := table.player.iloc[given[1:][back & odd[own[1:]]]]):
             notes.append(
                 f"the clock runs back {len(rows):,} time(s), as at row {abs(rows.index[0])}, so "
@@ -49,7 +51,8 @@ def _sorted(table: pd.DataFrame, key: np.ndarray, notes: list[str]) -> pd.DataFr
                 "columns={'segment': ...}, keep the rows' order with columns={'time': None}, "
                 "or remove rows that were exported twice"
             )
-    return table.take(order)
+    columns = {name: time if name == "time" else table[name].values[order] for name in table}
+    return pd.DataFrame(columns, table.index[order] if "segment" in table else None, copy=False)
 
 
 def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFrame, pd.Series]:
@@ -81,12 +84,13 @@ def in_order(table: pd.DataFrame, notes: list[str], segments_named: bool) -> pd.
     table = _sorted(table, table.player.cat.codes.to_numpy(), found)
     if "segment" in table:
         first = np.flatnonzero(starts(table.player, table.segment))
-        again = table.iloc[first].loc[lambda runs: runs.duplicated(["player", "segment"])]
-        if len(again) and (found or (np.diff(first) == 1).sum() > len(first) / 4):
+        again = table.iloc[first].duplicated(["player", "segment"]).to_numpy()
+        brief = (np.diff(first, append=len(table))[again] == 1).sum()  # as where two interleave
+        if again.any() and (found or brief > max(1, len(first) / 4)):
             if not segments_named:
                 raise ValueError(
-                    f"segment {again.segment.iloc[0]} of {again.player.iloc[0]!r} overlaps another "
-                    "in time. If each has its own clock, name the column: columns={'segment': ...}."
+                    f"segment {table.segment.iloc[first[again][0]]} overlaps another in time. If "
+                    "each has its own clock, name the column: columns={'segment': ...}."
                 )
             table, found = table.sort_index(), []
             numbers = pd.to_numeric(table.segment.astype(object), errors="coerce")

@@ -1,7 +1,7 @@
 """Capture files to TCP segments, one at a time."""
 
 import struct
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from socket import AF_INET, AF_INET6, inet_ntop
 from typing import Any
@@ -126,7 +126,7 @@ def _usual(time: float, frame: bytes) -> Segment | None:
 
 def tcp_segments(file: Input, notes: list[str], cuts: list[int]) -> Iterator[Segment]:
     """Yield each TCP segment. `notes` gets what cannot be read, and `cuts` any snap length."""
-    links = Counter[int]()
+    links = defaultdict[int, int](int)
     for time, link, frame, length in _frames(file, notes):
         links[link] += 1
         if len(frame) < length:

@@ -1,7 +1,7 @@
 """TCP segments to the bytes that were sent: each once, and in order."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 MAX_WAITING_BYTES = 1 << 20  # a game client sends that much in hours
 Piece = tuple[float, int, bytes]  # time, the bytes lost before it, its own bytes
@@ -21,9 +21,12 @@ class Stream:
         self.delivered = self.waiting_bytes = 0
         self.waiting: list[tuple[int, float, bytes]] = []
 
-    def add(self, time: float, sequence: int, payload: bytes) -> Iterator[Piece]:
-        """Take a segment, and yield whatever can now be delivered."""
+    def add(self, time: float, sequence: int, payload: bytes) -> Iterable[Piece]:
+        """Take a segment, and return whatever can now be delivered."""
         ahead = (sequence - self.start - self.delivered + 2**31) % 2**32 - 2**31
+        if payload and not (ahead or self.waiting) and 0 < self.time <= time:  # as nearly always
+            self.delivered, self.time = self.delivered + len(payload), time
+            return [(time, 0, payload)]
         heapq.heappush(self.waiting, (self.delivered + ahead, time, payload))
         self.waiting_bytes += len(payload)
         return self.take(False)

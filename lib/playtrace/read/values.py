@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -43,13 +44,16 @@ def _renamed(cells: pd.Series, texts: pd.Series) -> pd.Series:
     return pd.Series(values, cells.index, name=cells.name)
 
 
+def _normal(form: Literal["NFC", "NFKC"], values: pd.Index) -> pd.Series:
+    return pd.Series([normalize(form, str(v)) for v in values.tolist()], dtype="string[pyarrow]")
+
+
 def names(cells: pd.Series, nulls: str = NULLS) -> pd.Series:
     """Cells as categories of text, whatever their type: 7, 7.0 and ``" 7.0"`` are all ``7``."""
     if cells.dtype == object:
         cells = cells.map(lambda c: c.decode() if isinstance(c, bytes) else str(c), "ignore")
     cells = cells.astype("category")
-    texts = cells.cat.categories.to_series().astype(str).astype("string[pyarrow]")
-    texts = texts.str.normalize("NFC").str.strip().reset_index(drop=True)
+    texts = _normal("NFC", cells.cat.categories).str.strip()
     floats = texts[texts.str.fullmatch(_EXACT_FLOAT)]
     texts[floats.index] = [f"{float(text.replace(',', '.')):.16g}" for text in floats]
     return _renamed(cells, texts.mask(texts.str.fullmatch(f"({nulls})")))
@@ -80,10 +84,8 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def note_lookalikes(table: pd.DataFrame, notes: list[str]) -> None:
     """Report ids that may be two spellings of one, unless they act at the same moment."""
-    known = table.player.cat.categories.to_series()
-    keys = (
-        known.str.normalize("NFKC").str.lower().str.replace(r"[,. '](\d{3})\b", r"\1", regex=True)
-    )
+    keys = _normal("NFKC", known := table.player.cat.categories).str.lower().set_axis(known)
+    keys = keys.str.replace(r"[,. '](\d{3})\b", r"\1", regex=True)  # thousands
     keys = keys.str.replace('^[\'="0]+|"$|[\u200b-\u200f\u2060]', "", regex=True)
     if len(keys := keys[keys.duplicated(keep=False)]):
         rows = table.loc[table.player.isin(keys.index), ["player", "time"]].drop_duplicates()
