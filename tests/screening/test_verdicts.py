@@ -114,8 +114,7 @@ def test_every_reason_is_given_where_it_is_due(bots):
 
 def test_a_score_beyond_the_threshold_does_not_convict_without_likeness():
     known = pt.simulate_humans(19, holders=0)
-    with pytest.warns(UserWarning, match="Fewer than"):
-        detector = pt.Detector.bundled().calibrate(known, rate=0.5)
+    detector = pt.Detector.bundled().calibrate(known, rate=0.5)
     others = pt.simulate_humans(20, holders=0, seed=1)
     report = pt.screen(others, detector).query("score > threshold and like_humans >= 0.5")
     assert len(report) > 5

@@ -10,8 +10,8 @@ from typing import Any
 
 #: The options of `read_moves`, which docs/formats.md describes.
 _READING: dict[str, dict[str, Any]] = {
-    "columns": {"help": "your names for our columns, like player=who,x=east"},
-    "time_unit": {"help": "s, ms, us, ns, or the seconds in one unit"},
+    "columns": {"help": "your names or positions from 0, like player=who,x=2"},
+    "time_unit": {"help": "s, ms, us, ns, min, h, d, or the seconds in one unit"},
     "date_format": {"help": "how dates are written, like '%%d/%%m/%%Y %%H:%%M:%%S'"},
     "decimal": {"help": "the decimal mark: . or ,"},
     "encoding": {"help": "of text files, like cp1252"},

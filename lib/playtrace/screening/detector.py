@@ -156,16 +156,15 @@ class Detector:
 
     def _observe(self, logs: Logs) -> pd.DataFrame:
         """A row for each human and length that they reached, with `gaps` and without."""
-        rows, stops = [], {seconds: logs.stop_after(seconds) for seconds in LENGTHS_S}
+        stops = pd.concat({s: logs.stop_after(s) for s in LENGTHS_S}, names=["seconds"])
+        looks = stops.reset_index(name="stop").join(logs.players.drop(columns="stop"), "player")
+        looks, rows = looks[reached(looks.moving_s, looks.seconds)], []
         for gaps in (False, True)[: 1 + self.uses_gaps]:
-            scorer, taken = Scorer(self.profiles, gaps), ~(logs.players.coarse & gaps)
-            most = np.max(scorer.scan(logs, logs.players[taken])[1].evidence.to_numpy(), initial=0)
-            for seconds, stop in stops.items():
-                first = logs.players.assign(stop=stop)[
-                    taken & reached(logs.players.moving_s, seconds)
-                ]
-                scores = scorer.measure(logs, first)[["score"]].reset_index(drop=True)
-                rows.append(scores.assign(gaps=gaps, seconds=seconds, most=most))
+            scorer, taken = Scorer(self.profiles, gaps), looks[~(looks.coarse & gaps)]
+            _, stretches = scorer.scan(logs, logs.players[~(logs.players.coarse & gaps)])
+            most = np.max(stretches.evidence.to_numpy(), initial=0)
+            scores = scorer.measure(logs, taken).score
+            rows.append(taken[["seconds"]].assign(score=scores, gaps=gaps, most=most))
         return pd.concat(rows)
 
     def _calibrate(self, observed: pd.DataFrame, rate: float, rests_on: str) -> Self:

@@ -15,7 +15,7 @@ LENGTHS_S = (10, 15, 20, 30, 45, 60, 90, 120, 200, 300, 450, 600)
 COARSE_TICK_S = 0.1  #: a clock with this tick or more puts gaps into the wrong classes
 
 
-def reached(moving_s: pd.Series, seconds: float) -> pd.Series:
+def reached(moving_s: pd.Series, seconds: float | pd.Series) -> pd.Series:
     """Who has moved for `seconds`. A log cut there can end up to one capped gap short of it."""
     return moving_s >= seconds - GAP_CAP_S
 
