@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from playtrace.actions.parameters import Parameters
+from playtrace.actions.sequences import encode
+
 
 def _named(codes, labels):
     players = pd.Index([f"p{i:05}" for i in range(len(codes))], name="player")
@@ -10,23 +13,35 @@ def _named(codes, labels):
     return pd.Series(sequences, players), pd.Series(labels, players).map("type {}".format)
 
 
-def lasting_activities(
-    seed=0, players=300, types=4, activities=6, actions=24, length=(80, 240), paired=False
-):
-    """Activities share their actions. Types divide their time differently, and stay longer or not.
-
-    If `paired`, two types share each division of time, so frequencies cannot tell those apart.
-    """
-    rng = np.random.default_rng(seed)
+def _activities(rng, types, activities, actions):
+    """What each activity emits, and each type's division of time and chance to stay."""
     emissions = rng.dirichlet(np.full(actions, 0.4), activities)
     likings = rng.dirichlet(np.full(activities, 3.0), types)
+    return emissions, [(likings[k], (0.8, 0.93)[k % 2]) for k in range(types)]
+
+
+def lasting_activities(seed=0, players=300, types=4, activities=6, actions=24, length=(80, 240)):
+    """Activities share their actions. Types differ in how they divide their time and stay."""
+    rng = np.random.default_rng(seed)
+    emissions, habits = _activities(rng, types, activities, actions)
     labels, codes = np.arange(players) % types, []
     for label in labels:
-        size, stay = rng.integers(*length), (0.8, 0.93)[label % 2]
+        size, (liking, stay) = rng.integers(*length), habits[label]
         stint = np.cumsum(rng.random(size) > stay)
-        doing = rng.choice(activities, size + 1, p=likings[label // 2 if paired else label])[stint]
+        doing = rng.choice(activities, size + 1, p=liking)[stint]
         codes.append((rng.random((size, 1)) > emissions[doing].cumsum(axis=1)[:, :-1]).sum(axis=1))
     return _named(codes, labels)
+
+
+def lasting_ceiling(seed=0):
+    """The accuracy on `lasting_activities` of the very models that generated it."""
+    emissions, habits = _activities(np.random.default_rng(seed), 4, 6, 24)
+    coded = encode(lasting_activities(seed)[0], [f"a{n:02}" for n in range(24)])
+    scores = [
+        Parameters(liking, stay * np.eye(6) + (1 - stay) * liking, emissions).log_scores(coded)
+        for liking, stay in habits
+    ]
+    return np.mean(np.argmax(scores, axis=0) == np.arange(300) % 4)
 
 
 def long_memory(seed=0, players=200, types=2, length=100, loyalty=0.5):

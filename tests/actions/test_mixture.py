@@ -61,9 +61,11 @@ def test_a_portrait_worked_by_hand():
     sequences = {"ann": fighter, "bo": fighter, "cy": ["walk"] * 20, "di": talker}
     table = describe_types(sequences, ["x", "x", "x", "y"])
     assert table.players.tolist() == [3, 1] and table.share.tolist() == [0.75, 0.25]
-    # With half a count added: 10.5 of 20 actions, against 0.5 of 60.
-    assert table.loc["y", "does more"].startswith("chat (×63); chat → chat (×60)")
-    assert table.loc["y", "does less"].startswith("attack (×0.073)")
+    assert table.loc["y", "does more"].startswith("chat (only here); chat → chat (only here)")
+    assert table.loc["y", "does less"].startswith("attack (never)")
+    # With half a count added, 40.5 of 60 actions against 10.5 of 20.
+    walkers = describe_types([["walk"] * 40 + ["chat"] * 20, talker], ["x", "y"])
+    assert walkers.loc["x", "does more"].startswith("walk (×1.3)")
     assert table.loc["x", ["typical player", "typical sequence"]].tolist() == [
         "ann",
         "walk ×10, attack ×10",

@@ -1,6 +1,6 @@
 """The automatic classifier and the mixture: accuracy over seeds, time beside hmmlearn, growth.
 
-Name some of ``accuracy``, ``mixture``, ``peer`` and ``growth`` to run only those.
+Name some of ``accuracy``, ``ceiling``, ``mixture``, ``peer`` and ``growth`` to run only those.
 """
 
 import resource
@@ -48,10 +48,6 @@ def accuracy_rows():
     tasks = {
         "IMK or EMK": (0.945, lambda seed: (*game(seed), None)),
         "Lasting activities": (0.84, lambda seed: (*worlds.lasting_activities(seed), None)),
-        "The same, types in pairs": (
-            "none",
-            lambda seed: (*worlds.lasting_activities(seed, paired=True), None),
-        ),
         "Long memory": (0.97, lambda seed: (*worlds.long_memory(seed), None)),
     }
     try:
@@ -68,6 +64,13 @@ def accuracy_rows():
             runs.append(scores[["automatic HMM", "n-gram regression", "Markov chain"]])
         ends = zip(np.min(runs, axis=0), np.max(runs, axis=0), strict=True)
         yield name, target, *(f"{low:.3f} to {high:.3f}" for low, high in ends)
+
+
+def ceiling_rows():
+    for seed in SEEDS:
+        scores = pt.compare_classifiers(*worlds.lasting_activities(seed), seed=seed).accuracy
+        found = worlds.lasting_ceiling(seed), *scores[["automatic HMM", "Markov chain"]]
+        yield seed, *(f"{each:.3f}" for each in found)
 
 
 def mixture_rows():
@@ -138,6 +141,11 @@ TABLES = {
         "Balanced accuracy under five folds, worst to best of five seeds",
         "Data | Target | Automatic HMM | n-gram regression | Markov chain",
         accuracy_rows,
+    ),
+    "ceiling": (
+        "Lasting activities, world by world",
+        "Seed | The true models | Automatic HMM | Markov chain",
+        ceiling_rows,
     ),
     "mixture": (
         "Types without labels among 2,400 players",

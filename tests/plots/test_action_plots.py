@@ -62,3 +62,8 @@ def test_accuracies_get_a_row_per_method(ax):
     plots.plot_accuracies(table, ax)
     assert [text.get_text() for text in ax.get_yticklabels()] == ["AMBR", "_mine"]
     assert [text.get_text().strip() for text in ax.texts] == ["60.0%", "90.0%"]
+
+
+def test_a_method_whose_name_starts_with_an_underscore_reaches_the_legend(ax):
+    (text,) = plots.plot_rates(pd.DataFrame({"_mine": [0.5]}), ax).legend().texts
+    assert text.get_text().endswith("_mine")

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 
 from playtrace.actions.base import labelled
 from playtrace.actions.fitted import HMMPerClass
-from playtrace.actions.growing import Candidate, grow, name_states
+from playtrace.actions.growing import SAMPLE, Candidate, grow, name_states
 from playtrace.actions.parameters import Parameters, check_scoring
 from playtrace.actions.sequences import Coded, Sequences, encode
 from playtrace.parallel import parallel_map
@@ -93,7 +93,11 @@ def _adapt(
     candidate: Candidate, coded: Coded, target: np.ndarray, training: np.ndarray
 ) -> list[Parameters]:
     members = [(coded.select(training & (target == k)), 1) for k in range(target.max() + 1)]
-    return candidate.adapt([candidate.model] * len(members), members, ITERATIONS)
+    # Split states that move their emissions are slow to settle: give them longer if that is cheap.
+    longer = candidate.kind == "split" and candidate.own_emissions and len(coded.codes) <= SAMPLE
+    return candidate.adapt(
+        [candidate.model] * len(members), members, ITERATIONS * (3 if longer else 1)
+    )
 
 
 def _judge(

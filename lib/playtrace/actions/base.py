@@ -97,7 +97,7 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
 
     def _as_shipped(self) -> bool:
         """False for a subclass that fits or scores in its own way, which short cuts cannot know."""
-        ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith("playtrace."))
+        ours = next(cls for cls in type(self).__mro__ if cls.__module__.startswith(__package__))
         return unchanged(self, ours)
 
     def _warn_of_settings(self) -> None:

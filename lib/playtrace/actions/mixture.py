@@ -82,7 +82,7 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         coded = encode(as_series(sequences))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         candidates = [
-            Candidate(kind, model, own_emissions=kind == "cloned" or len(model.start) == 1)
+            Candidate(kind, model, own_emissions=kind == "cloned" or len(model.start) <= 2)
             for kind, model in grow(coded, SPLITS, seed)
         ]
         starts = _first_types(coded, range(self.n_types or 1, most + 1), seed)
@@ -191,8 +191,11 @@ def _search(coded: Coded, candidates: list[Candidate], starts: list[np.ndarray])
                 tried[i][0] = min(tried[i][0], again, key=lambda each: each.bic)
         if done > 1:
             best, left = min(fit.bic for fits in tried for fit in fits), len(starts) - done
-            gains = {i: tried[i][-2].bic - tried[i][-1].bic for i in running}
-            running = [i for i in running if tried[i][-1].bic - left * gains[i] < best]
+            last = {i: (tried[i][-2].bic, tried[i][-1].bic) for i in running}
+            # The leader gets a second chance, in case one poor start hid the next type.
+            running = [
+                i for i, (old, new) in last.items() if min(old, new - left * (old - new)) <= best
+            ]
     return [fit for fits in tried for fit in fits]
 
 

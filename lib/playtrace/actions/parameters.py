@@ -59,6 +59,8 @@ class Parameters(NamedTuple):
         n, emit = len(self.start), self._by_action()
         low = (emit > 0).argmax(axis=1)
         width = n - (emit[:, ::-1] > 0).argmax(axis=1) - low
+        if coded.codes.max(initial=0) < len(width) - 1:
+            width[-1] = 1  # no action is unseen, so keep no room for one
         start, trans = np.zeros(n + LANES), np.zeros((n + LANES, n + LANES))
         start[:n], trans[:n, :n] = self.start, self.transitions
         emit = np.hstack([emit, np.zeros((len(emit), LANES))])

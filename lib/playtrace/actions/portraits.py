@@ -27,24 +27,36 @@ def describe_types(sequences: Sequences, types: Any) -> pd.DataFrame:
     counts = ngram_counts(coded, known, longest=3)
     points, rows = profiles(counts), []
     for inside in target == np.arange(len(names))[:, None]:
-        more, less = list[str](), list[str]()
-        for n, block in enumerate(counts if len(names) > 1 else []):
-            if not (block[inside].nnz and block[~inside].nnz):
-                continue
-            own, rest = (
-                (block[who].sum(axis=0) + 0.5) / block[who].sum() for who in (inside, ~inside)
+        said = [
+            _contrast(
+                block[inside].sum(axis=0), block[~inside].sum(axis=0), known[:n], coded.alphabet
             )
-            ratio, telling = own / rest, (own - rest) * np.log(own / rest)
-            for said, notable in ((more, ratio > LEAST_RATIO), (less, ratio < 1 / LEAST_RATIO)):
-                if notable.any():
-                    best = int((telling * notable).argmax())
-                    times = float(f"{ratio[best]:.2g}")
-                    said.append(f"{_spelled(known[: n + 1], best, coded.alphabet)} (×{times:g})")
+            for n, block in enumerate(counts, 1)
+        ]
+        more, less = ("; ".join(each[way] for each in said if way in each) for way in (1, -1))
         typical = np.flatnonzero(inside)[(points[inside] @ points[inside].mean(axis=0)).argmax()]
-        portrait = "; ".join(more), "; ".join(less), sequences.index[typical]
+        portrait = more, less, sequences.index[typical]
         rows.append((inside.sum(), inside.mean(), *portrait, _opening(sequences.iloc[typical])))
     columns = ["players", "share", "does more", "does less", "typical player", "typical sequence"]
     return pd.DataFrame(rows, pd.Index(names, name="type"), columns)
+
+
+def _contrast(
+    own: np.ndarray, rest: np.ndarray, known: list[pd.Index], alphabet: pd.Index
+) -> dict[int, str]:
+    """The most telling n-gram among those done more (1) and less (-1) than by the `rest`."""
+    if not (own.any() and rest.any()):
+        return {}
+    mine, theirs = (own + 0.5) / own.sum(), (rest + 0.5) / rest.sum()
+    ratio, said = mine / theirs, {}
+    for way in (1, -1):
+        notable = (ratio**way > LEAST_RATIO) & (way * (own / own.sum() - rest / rest.sum()) > 0)
+        if notable.any():
+            best = int((notable * (mine - theirs) * np.log(ratio)).argmax())
+            times = "×" + np.format_float_positional(ratio[best], 2, fractional=False, trim="-")
+            times = "never" if not own[best] else times if rest[best] else "only here"
+            said[way] = f"{_spelled(known, best, alphabet)} ({times})"
+    return said
 
 
 def _spelled(known: list[pd.Index], number: int, alphabet: pd.Index) -> str:

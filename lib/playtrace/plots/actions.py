@@ -127,7 +127,9 @@ def plot_rates(rates: pd.DataFrame, ax: Axes | None = None, title: str = "") -> 
     ax = ax or plt.gca()
     for number, method in enumerate(rates):
         style = {"color": COLORS.get(method), "marker": "os^Dv"[number % 5], "clip_on": False}
-        ax.plot(rates.index, rates[method], label=method, **style)  # type: ignore[arg-type]
+        # A legend skips labels that start with "_", so those get a space of no width before them.
+        label = f"\N{ZERO WIDTH SPACE}{method}" if str(method).startswith("_") else method
+        ax.plot(rates.index, rates[method], label=label, **style)  # type: ignore[arg-type]
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(title=title, xlabel=str(rates.index.name or ""), ylabel="recognition rate")
