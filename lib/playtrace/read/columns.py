@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from playtrace.read.files import some
 
@@ -46,14 +47,16 @@ _UNIT_WORDS = {
 }
 
 
-def _words(name: object) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).casefold())
+@lru_cache(4096)
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def _plain(name: object) -> str:
-    return "".join(_words(name))
+    return "".join(_words(str(name)))
 
 
+@lru_cache(4096)
 def unit_in(name: str) -> str | None:
     """The unit of time in a column's name, or "?" for one whose length is not known.
 

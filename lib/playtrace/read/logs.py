@@ -86,7 +86,7 @@ def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, 
     if "player" in table:
         table = values.without_totals(table.assign(player=values.ids(table.player)), notes)
     numeric = [role for role in ("time", "x", "y") if role in table]
-    table = table.assign(**{role: table[role].infer_objects() for role in numeric})
+    table = table.assign(**{r: table[r].infer_objects() for r in numeric if table[r].dtype == "O"})
     if "date" in table and not re.search("%[HIMX]|%T", date_format or ""):
         date_format = None  # it describes the date column
     dates = _dates(table, date_format) if "time" in table else None
@@ -103,21 +103,22 @@ def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, 
     return table, dates is not None
 
 
-def _steps(table: pd.DataFrame, name: str) -> pd.Series:
+def _steps(table: pd.DataFrame, name: str) -> np.ndarray:
     """A sample of the changes in a column between a player's consecutive rows."""
-    every, player = max(1, len(table) // 100_000), table.player.cat.codes.to_numpy()
-    ends = table[name].iloc[1::every], table[name].iloc[:-1:every]
+    every, player = max(1, len(table) // 100_000), table.player.array.codes
+    ends = table[name].array[1::every], table[name].array[:-1:every]
     if not values.has_numbers(table[name]):
-        ends = tuple(pd.to_numeric(e.astype(str).str.replace(",", "."), "coerce") for e in ends)
+        texts = (pd.Series(end).astype(str) for end in ends)
+        ends = tuple(pd.to_numeric(e.str.replace(",", "."), "coerce") for e in texts)
     steps = ends[0].to_numpy(float, na_value=np.nan) - ends[1].to_numpy(float, na_value=np.nan)
-    return pd.Series(steps[player[1::every] == player[:-1:every]])
+    return steps[(player[1::every] == player[:-1:every]) & ~np.isnan(steps)]
 
 
 def _seconds(times: pd.Series, name: str, options: Options, notes: list[str]) -> pd.Series | None:
     """Numeric times in seconds, if their unit is given, named, or shown by their size."""
     if (unit := options.time_unit or unit_in(name)) and unit != "?":
         return times / (values.PER_SECOND.get(str(unit)) or 1 / float(unit))
-    ends = times.agg(["min", "max"])
+    ends = np.array([times.min(), times.max()])
     span = [f"{time:.0f}" for time in ends]
     if all(re.fullmatch(_DATE_DIGITS, time) for time in span):
         date_format = "%Y%m%d%H%M%S%f"[: len(span[0]) - 2]
@@ -157,7 +158,10 @@ def _check(
 ) -> None:
     """Look for what a sorted table shows: a wrong unit, a coarse clock, a height taken for y."""
     gaps, moves = _steps(table, "time"), options.kind == "moves"
-    gap, tied, some_times = gaps[gaps > 0].median(), (gaps == 0).mean(), table.time.iloc[:9999]
+    if not len(gaps):
+        return
+    gap = np.median(gaps[gaps > 0]) if gaps.any() else np.nan
+    tied, some_times = (gaps == 0).mean(), table.time.to_numpy()[:9999]
     tick = np.gcd.reduce((some_times.clip(0, 1e15) * 1000).round().astype(np.int64)) / 1000
     rounded = tick >= 60 and some_times.min() > values.UNIX_SECONDS[0] and tied > 0.25
     if rounded and len(gaps) >= (4 if moves else 10) or moves and tied > 0.25 and len(gaps) >= 100:
@@ -170,7 +174,7 @@ def _check(
             f"the unit of {raw.names['time']!r} is unclear: rows are typically {gap:.3g} apart, "
             f"which is unlikely to be seconds. {_GIVE_UNIT}"
         )
-    if "z" in table and _steps(table, "z").abs().mean() > _steps(table, "y").abs().mean():
+    if "z" in table and abs(_steps(table, "z")).sum() > abs(_steps(table, "y")).sum():
         y, z = raw.names["y"], raw.names["z"]
         notes.append(
             f"{z!r} changes more than {y!r}, which may be the height. If the ground is x and z, "
@@ -181,7 +185,7 @@ def _check(
 def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]:
     """The rows that lack nothing, and how many others were not simply empty."""
     missing, dropped = table.filter(["player", "time", "x", "y", "action"]).isna(), 0
-    if missing.any().any():
+    if missing.to_numpy().any():
         incomplete = missing.any(axis=1)
         partial = incomplete & table.filter([*missing, "map", "segment"]).notna().any(axis=1)
         if dropped := int(partial.sum()):

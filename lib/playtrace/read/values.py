@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -24,9 +23,9 @@ PER_SECOND = {
 UNIX_SECONDS = (8e8, 4.1e9)  # 1995 to 2099
 #: How databases, spreadsheets and languages write "nothing". ``NA`` and ``Nan`` are names.
 NULLS = r"|\\N|\(?(NULL|null)\)?|\[NULL\]|None|NaN|nan|<NA>|N/A|n/a|undefined|#N/A|#[A-Z/0]+[!?]"
-_TOTAL = r"((.* |sub)?totals?|sum|average|summe|gesamt|итого|合計|合计|합계):?"
+_TOTAL = re.compile(r"(?i)((.* |sub)?totals?|sum|average|summe|gesamt|итого|合計|合计|합계):?")
 _EXACT_FLOAT = r"-?(0|[1-9]\d{0,14}|[1-8]\d{15})[.,]00?|\de\+0\d|\d\.\d{18}e\+(0\d|1[0-4])"
-_ROUNDED = r"-?(\d([.,]\d+)?[eE]\+\d+|\d{16,}[.,]00?)"
+_ROUNDED = re.compile(r"-?(\d([.,]\d+)?[eE]\+\d+|\d{16,}[.,]00?)")
 _GROUPING = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}  # by decimal mark
 
 
@@ -37,26 +36,25 @@ def refuse(cells: pd.Series, bad: pd.Series, problem: str) -> None:
         raise ValueError(f"row {row}: {cells.name} {str(cells[row])[:40]!r} {problem}")
 
 
-def _renamed(cells: pd.Series, texts: pd.Series) -> pd.Series:
-    merged, categories = pd.factorize(texts, sort=True)
-    recoded = np.append(merged, -1).astype(cells.cat.codes.dtype)[cells.cat.codes.to_numpy()]
-    values = pd.Categorical.from_codes(recoded, categories.astype(str), validate=False)
+def _renamed(cells: pd.Series, texts: list[str | None]) -> pd.Series:
+    merged, categories = pd.factorize(pd.array(texts, "string[pyarrow]"), sort=True)
+    recoded = np.append(merged, -1).astype(cells.array.codes.dtype)[cells.array.codes]
+    values = pd.Categorical.from_codes(recoded, pd.Index(categories, str), validate=False)
     return pd.Series(values, cells.index, name=cells.name)
-
-
-def _normal(form: Literal["NFC", "NFKC"], values: pd.Index) -> pd.Series:
-    return pd.Series([normalize(form, str(v)) for v in values.tolist()], dtype="string[pyarrow]")
 
 
 def names(cells: pd.Series, nulls: str = NULLS) -> pd.Series:
     """Cells as categories of text, whatever their type: 7, 7.0 and ``" 7.0"`` are all ``7``."""
     if cells.dtype == object:
         cells = cells.map(lambda c: c.decode() if isinstance(c, bytes) else str(c), "ignore")
-    cells = cells.astype("category")
-    texts = _normal("NFC", cells.cat.categories).str.strip()
-    floats = texts[texts.str.fullmatch(_EXACT_FLOAT)]
-    texts[floats.index] = [f"{float(text.replace(',', '.')):.16g}" for text in floats]
-    return _renamed(cells, texts.mask(texts.str.fullmatch(f"({nulls})")))
+    cells, special = cells.astype("category"), re.compile(f"({_EXACT_FLOAT})|{nulls}").fullmatch
+
+    def name(value: object) -> str | None:
+        if not (match := special(text := normalize("NFC", str(value)).strip())):
+            return text
+        return match[1] and f"{float(text.replace(',', '.')):.16g}"
+
+    return _renamed(cells, [name(value) for value in cells.array.categories.tolist()])
 
 
 def ids(cells: pd.Series) -> pd.Series:
@@ -65,15 +63,14 @@ def ids(cells: pd.Series) -> pd.Series:
     if str(cells.dtype).lower() == "float32":
         refuse(cells, cells.abs() >= 2**24, problem)
     cells = names(cells)
-    if len(rounded := cells.cat.categories[cells.cat.categories.str.fullmatch(_ROUNDED)]):
+    if rounded := list(filter(_ROUNDED.fullmatch, cells.array.categories.tolist())):
         refuse(cells, cells.isin(rounded), problem)
     return cells
 
 
 def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Drop the rows of sums that spreadsheets add. A player called Total has more than one row."""
-    known = cells.player.cat.categories
-    if not len(words := known[known.str.lower().str.fullmatch(_TOTAL)]):
+    if not (words := list(filter(_TOTAL.fullmatch, cells.player.array.categories.tolist()))):
         return cells
     rows = cells.player[cells.player.isin(words)].astype(str)
     rows = rows[~rows.duplicated(keep=False) | (rows.str.lower() == "subtotal")]
@@ -84,7 +81,10 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 def note_lookalikes(table: pd.DataFrame, notes: list[str]) -> None:
     """Report ids that may be two spellings of one, unless they act at the same moment."""
-    keys = _normal("NFKC", known := table.player.cat.categories).str.lower().set_axis(known)
+    known = table.player.cat.categories
+    keys = pd.Series(
+        [normalize("NFKC", n).lower() for n in known.tolist()], known, "string[pyarrow]"
+    )
     keys = keys.str.replace(r"[,. '](\d{3})\b", r"\1", regex=True)  # thousands
     keys = keys.str.replace('^[\'="0]+|"$|[\u200b-\u200f\u2060]', "", regex=True)
     if len(keys := keys[keys.duplicated(keep=False)]):
@@ -111,7 +111,7 @@ def keywords(cells: pd.Series, notes: list[str], nulls: str = NULLS) -> pd.Serie
         return cells
     pairs = some((f"{name!r} as {usual!r}" for name, usual in merged.items()), 3)
     notes.append(f"respelled {counts[list(merged)].sum():,} {cells.name}(s): {pairs}")
-    return _renamed(cells, pd.Series([merged.get(name, name) for name in cells.cat.categories]))
+    return _renamed(cells, [merged.get(name, name) for name in cells.cat.categories])
 
 
 def text(cells: pd.Series) -> pd.Series:
@@ -163,7 +163,7 @@ def numbers(cells: pd.Series, decimal: str) -> pd.Series:
     return values
 
 
-def unix_unit(times: pd.Series) -> str | None:
+def unix_unit(times: np.ndarray) -> str | None:
     """The unit in which all `times` are dates of our age, if there is one."""
     least, most = times.min(), times.max()
     low, high = UNIX_SECONDS
