@@ -1,75 +1,143 @@
-"""Notebook 07 on a user's files: awkward names, with labels and without."""
+"""Notebook 07 on a user's files: awkward names, with labels and without, one half or both."""
 
 import shutil
+from typing import NamedTuple
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from notebook_runs import ROOT
+from wire import accepted, replay
 
-from playtrace import runner, workspace
+from playtrace import runner
 
-pytestmark = pytest.mark.filterwarnings("default")
+pytestmark = [pytest.mark.filterwarnings("default"), pytest.mark.slow]
 
-NAMES = ["=1+1", "007", "NA", "$a^$", "<b>Bo</b>", "a/b", "José", "_x"]
-KINDS = ["$bot_$", "=human"] * 4
+NAMES = ["=1+1", "007", "NA", "$a^$", "<b>Bo</b>", "a/b", "김철수", "_x", "José", "10"]
+KINDS = ["$bot_$", "=human"] * 5
+EXAMPLE = "data/recordings/*-20*/*.pcap.gz"
+
+
+class Run(NamedTuple):
+    html: str
+    text: str
+    tables: dict
 
 
 @pytest.fixture
 def run(tmp_path):
-    """Run the notebook beside a user's logs; return its outputs, and a reader of its results."""
+    """Run the notebook beside a user's logs, in which the classes alternate."""
     rng, moves, actions = np.random.default_rng(0), [], []
     for name, kind in zip(NAMES, KINDS, strict=True):
         bot = kind == KINDS[0]
         x, y = rng.integers(*((0, 2) if bot else (-9, 10)), (2, 300)).cumsum(axis=1)
         moves.append(pd.DataFrame({"Char ID": name, "Time": np.arange(300) / 2, "x": x, "y": y}))
-        words = np.resize(["@hit", "$run$"] if bot else ["@hit", "@hit", "$run$", "$run$"], 80)
+        words = np.resize(["@hit", "player"] if bot else ["@hit", "@hit", "player", "player"], 80)
         actions.append(pd.DataFrame({"user": name, "t": range(80), "event": words}))
     moves.append(pd.DataFrame({"Char ID": ["idle"], "Time": 0, "x": 0, "y": 0}))
-    labels = pd.DataFrame({"player": NAMES, "label": KINDS, "person": list("aabbccdd")})
-    for folder in "data", "notebooks":
-        (tmp_path / folder).mkdir()
+    labels = pd.DataFrame({"player": NAMES, "label": KINDS, "person": list("aabbccddee")})
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    (tmp_path / "notebooks").mkdir()
     pd.concat(moves).to_csv(tmp_path / "moves.csv", sep=";", decimal=",", index=False)
     pd.concat(actions).to_json(tmp_path / "actions.jsonl", orient="records", lines=True)
     labels.to_csv(tmp_path / "labels.csv", index=False)
 
     def run(**settings):
         name = "notebooks/07-your-own-logs.ipynb"
-        shutil.copy(workspace.bundle() / name, tmp_path / name)
-        own = {"MOVES": "moves.csv", "ACTIONS": "actions.jsonl", "ACTION_OPTIONS": {}}
-        runner.execute(tmp_path / name, own | {"RESULTS": "mine", "SHOWN": 9} | settings)
+        shutil.copy(ROOT / name, tmp_path / name)
+        runner.execute(tmp_path / name, settings)
         assert not (tmp_path / "figures").exists()
         cells = nbformat.read(tmp_path / name, 4).cells
         outputs = [out for cell in cells for out in cell.get("outputs", [])]
-        html = "".join(out.get("data", {}).get("text/html", "") for out in outputs)
-        return html, {
-            path.stem: pd.read_csv(path, dtype={"player": str}, keep_default_na=False)
-            for path in (tmp_path / "mine").glob("*.csv")
-        }
+        errors = "".join(out.text for out in outputs if out.get("name") == "stderr")
+        assert errors.count("Warning") <= 1  # without a Korean font, there is one
+        shown = [out.get("data", {"text/plain": out.get("text")}) for out in outputs]
+        assert shown[-1]["text/plain"].startswith("Finding. ")
+        return Run(
+            *("\n".join(each.get(f"text/{k}", "") for each in shown) for k in ("html", "plain")),
+            {
+                path.stem: pd.read_csv(path, dtype={"player": str}, keep_default_na=False)
+                for path in (tmp_path / settings.get("RESULTS", "results")).glob("*.csv")
+            },
+        )
 
     return run
 
 
-def test_without_labels(run):
-    html, results = run(ACTION_LABELS=None)
-    assert "&lt;b&gt;Bo" in html and "<b>" not in html
-    verdicts = results["moves-verdicts"].set_index("player").verdict
+def test_one_path_is_enough_and_a_second_data_set_replaces_the_first(run, tmp_path):
+    html, text, tables = run(MOVES="moves.csv", SHOWN=9)
+    assert "&lt;b&gt;Bo" in html and "<b>Bo" not in html
+    verdicts = tables["moves-verdicts"].set_index("player").verdict
     assert set(verdicts.index) == {"'=1+1", *NAMES[1:], "idle"}
     assert verdicts["idle"] == "undecided"
-    assert results["actions-counts"]["'@hit"].tolist() == [40] * 8
-    assert "moves-leave-one-out" not in results and "actions-rates" not in results
+    assert "no file of actions" in text and "moves-leave-one-out" not in tables
+    assert all(name.startswith("moves-") for name in tables)
+
+    results = tmp_path / "results"
+    (results / "moves-notes.txt").write_text("mine")
+    tables["moves-verdicts"].assign(banned="yes").to_csv(results / "moves-verdicts.csv")
+    _, text, tables = run(ACTIONS="actions.jsonl")
+    assert [path.name for path in results.glob("moves-*")] == ["moves-notes.txt"]
+    assert "banned" in tables["kept-1-moves-verdicts"] and "kept-1-moves-verdicts.csv" in text
+    counts = tables["actions-counts"]
+    assert counts["'@hit"].tolist() == counts["player (action)"].tolist() == [40] * 10
+    types = tables["actions-type-of-player"].set_index("player").type
+    assert types[NAMES[2::2]].nunique() == types[NAMES[1::2]].nunique() == 1 < types.nunique()
+    assert "actions-rates" not in tables and "OpenKore" not in text
 
 
 def test_with_labels(run):
-    _, results = run(
-        MOVE_LABELS="labels.csv", ACTION_LABELS="labels.csv", LEVELS=None, GROUP="person", FOLDS=4
-    )
-    moves = results["moves-leave-one-out"]
+    files = {"MOVES": "moves.csv", "ACTIONS": "actions.jsonl", "RESULTS": "mine"}
+    labels = {"MOVE_LABELS": "labels.csv", "ACTION_LABELS": "labels.csv", "GROUP": "person"}
+    _, text, tables = run(**files, **labels, FOLDS=4, STATES=4, RESTARTS=3, ITERATIONS=30, SEED=0)
+    moves = tables["moves-leave-one-out"]
     assert moves.predicted.tolist() == moves.label.tolist()
     assert set(moves.label) == {"$bot_$", "'=human"}
+    assert tables["moves-unlabelled"].player.tolist() == ["idle"]
     # The classes do the same things equally often, in another order.
-    rates = results["actions-rates"].groupby("method").rate.mean()
-    assert rates["HMM, forward"] == rates["Markov chain"] == 1
+    rates = tables["actions-rates"].groupby("method").rate.mean()
+    assert rates["automatic HMM"] == rates["HMM, forward"] == rates["Markov chain"] == 1
     assert rates["AMBR"] == rates["logistic regression"] == 0.5
-    folds = results["actions-predictions"].groupby("player").fold.first()
-    assert folds["'=1+1"] == folds["007"] != folds["NA"]
+    folds = tables["actions-predictions"].groupby("player").fold.first()
+    assert folds["'=1+1"] == folds["007"] and folds.nunique() == 4
+    assert text.count("Nobody was misclassified") == 2
+
+
+def test_a_bot_flag_is_a_label_and_the_mislabelled_player_is_named(run, tmp_path):
+    flags = ["True", "no", "1", "0", "yes", "false", "no", "No", "TRUE"]  # 김철수 is a bot
+    table = pd.DataFrame({"player": [*NAMES[:-1], "gone"], "is_bot": [*flags, "0"]})
+    table.to_csv(tmp_path / "flags.csv", index=False)
+    labels = {"MOVE_LABELS": "flags.csv", "ACTION_LABELS": "flags.csv"}
+    html, text, tables = run(MOVES="moves.csv", ACTIONS="actions.jsonl", **labels, FOLDS=4)
+    for half in ("moves", "actions"):
+        assert tables[f"{half}-misclassified"].player.tolist() == ["김철수"]
+        assert tables[f"{half}-unlabelled"].set_index("player").predicted["10"] == "human"
+        assert f"1 labelled player(s) have no {half}, such as 'gone'" in text
+    assert "recover 8 of 9 labels" in text
+
+
+def test_a_part_that_the_data_cannot_support_says_why(run, tmp_path):
+    pd.DataFrame({"#": NAMES, "guild": list("aaabbbcccd")}).to_csv(tmp_path / "guilds.csv")
+    labels = {"MOVE_LABELS": "guilds.csv", "ACTION_LABELS": "guilds.csv", "LABEL_COLUMN": "guild"}
+    labels["LABEL_OPTIONS"] = {"columns": {"player": "#"}}
+    _, text, tables = run(MOVES="moves.csv", ACTIONS="actions.jsonl", **labels)
+    assert "Learning from the moves was skipped" in text and "'d' has one player" in text
+    assert {"moves-verdicts", "actions-types"} <= tables.keys()
+
+
+def test_max_jump_cuts_the_teleporting_bot_into_segments(run):
+    segments = run(MOVE_OPTIONS={"max_jump": 30}, ACTIONS=None).tables["moves-players"]
+    assert segments.query("segments > 1").player.tolist() == ["150006"]
+
+
+def test_angles_tell_the_two_versions_apart(run):
+    tables = run(MOVES=EXAMPLE, MOVE_LABELS="data/bot-labels.csv", ACTIONS=None).tables
+    result = tables["moves-leave-one-out"]
+    assert len(result) == 65 and (result.label == result.predicted).mean() > 0.75
+
+
+def test_a_replay_of_your_own_play_is_screened(run, tmp_path):
+    (tmp_path / "Ann.rrf").write_bytes(replay([accepted(10, 10), accepted(20, 14)]))
+    tables = run(MOVES="Ann.rrf").tables
+    assert tables["moves-verdicts"][["player", "verdict"]].values.tolist() == [["Ann", "undecided"]]
