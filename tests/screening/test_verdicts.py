@@ -141,6 +141,12 @@ def test_bots_are_caught_on_a_coarse_clock_beside_players_on_a_fine_one(bots, ti
     pd.testing.assert_frame_equal(report.loc[fine.index], fine)
 
 
+def test_whole_seconds_still_show_a_pace_that_no_bot_has(bots):
+    bot = bots[bots.player == "openkore-2026/bot02"]
+    (row,) = pt.screen(bot.assign(time=bot.time / 4 // 1)).itertuples()
+    assert row.score > row.threshold and row.like_bots < 0.5 and row.verdict == "undecided"
+
+
 @pytest.mark.slow
 def test_whole_seconds_accuse_no_more_humans():
     people = pt.simulate_humans(2000, seed=11)
@@ -188,4 +194,6 @@ def test_real_people_are_not_called_bots():
     assert pt.screen(datasets.ragnarok_replays()).verdict.tolist() == ["human", "undecided"]
     pytest.importorskip("heroprotocol")
     for clicks_only in (False, True):
-        assert (pt.screen(datasets.heroes(clicks_only)).verdict == "bot").sum() <= 1
+        moves = datasets.heroes(clicks_only)
+        for time in (moves.time, moves.time // 1):
+            assert (pt.screen(moves.assign(time=time)).verdict == "bot").sum() <= 1

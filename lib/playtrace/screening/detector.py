@@ -13,7 +13,7 @@ import pandas as pd
 
 from playtrace import workspace
 from playtrace.movement.angles import ANGLES, angle_counts, prototype
-from playtrace.movement.features import STEP_KINDS, step_counts
+from playtrace.movement.features import STEP_KINDS
 from playtrace.movement.likelihood import LikelihoodRatio
 from playtrace.screening.logs import LENGTHS_S, Logs, in_cells, reached
 from playtrace.screening.scoring import MIN_STEPS, Scorer
@@ -108,11 +108,13 @@ class Detector:
     ) -> Self:
         """Learn the profiles from two moves tables. Calibrate on other humans than these.
 
-        If most of either side are on a coarse clock, the detector leaves everyone's gaps out.
+        If most of either side are on a coarse clock, the detector scores everyone without gaps.
         """
         sides = {"bot": in_cells(bots, cell_size), "human": in_cells(humans, cell_size)}
-        players = pd.concat({name: Logs.of(moves).players for name, moves in sides.items()})
-        counts = pd.concat({name: step_counts(moves) for name, moves in sides.items()})
+        logs = {name: Logs.of(moves) for name, moves in sides.items()}
+        players = pd.concat({name: side.players for name, side in logs.items()})
+        rows = [side.counts(side.players[["start", "stop"]].to_numpy()) for side in logs.values()]
+        counts = pd.DataFrame(np.vstack(rows), players.index, STEP_KINDS)
         counts = counts[counts.sum(axis=1) >= MIN_STEPS]
         labels = counts.index.get_level_values(0)
         if absent := sides.keys() - set(labels):

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from playtrace.compiling import compiled
-from playtrace.movement.features import step_kinds
-from playtrace.movement.steps import GAP_CAP_S, steps_of
+from playtrace.movement.features import STEP_KINDS, step_kinds
+from playtrace.movement.steps import GAP_CAP_S, Steps, steps_of
 
 #: The lengths of observation that get a threshold of their own, in seconds of moving.
 LENGTHS_S = (10, 15, 20, 30, 45, 60, 90, 120, 200, 300, 450, 600)
@@ -65,9 +65,50 @@ def _advance(at: np.ndarray, stop: np.ndarray, clock: np.ndarray, limits: np.nda
     return at
 
 
+@compiled
+def _spread(time: np.ndarray, player: np.ndarray, ticks: np.ndarray) -> np.ndarray:
+    """Space the moves that share a time evenly over their player's tick, in place."""
+    first = 0
+    for i in range(1, len(time) + 1):
+        if i == len(time) or time[i] != time[first] or player[i] != player[first]:
+            for j in range(first, i):
+                # A little longer for each move, so that a tick of 0.1 s is not "under 0.1 s".
+                time[j] += ticks[player[first]] * ((j - first + 0.5) / (i - first) + j / 1000)
+            first = i
+    return time
+
+
+@compiled
+def _count(kind: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    for row in range(len(ends)):
+        for i in range(ends[row, 0], ends[row, 1]):
+            counts[row, kind[i]] += 1
+    return counts
+
+
 def _share(holds: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """By player: the share of their steps for which something `holds`."""
     return np.diff(np.searchsorted(np.flatnonzero(holds), ends)) / np.diff(ends).clip(1)
+
+
+def _players(steps: Steps, at: np.ndarray, clock: np.ndarray) -> pd.DataFrame:
+    firsts = np.flatnonzero(np.diff(steps.player, prepend=-1))
+    bounds = np.append(firsts, len(clock))
+    ends, gaps, dx, dy = np.searchsorted(at, bounds), steps.gaps()[at], steps.dx[at], steps.dy[at]
+    _survey(ends, gaps, dx, dy, found := np.zeros((len(firsts), 2)))
+    (tick_s, grid), length = found.T.round(3), np.sqrt(dx**2 + dy**2, out=dx)
+    other_grid = (grid >= 0.05) & (abs(grid - 1) > 0.01)  # a finer one is mere decimals
+    players = {
+        "moves": np.diff(bounds),
+        "moving_s": clock[bounds[1:] - 1],
+        "start": ends[:-1],
+        "stop": ends[1:],
+        "tick_s": tick_s,
+        "coarse": (tick_s >= COARSE_TICK_S) | (_share(gaps == 0, ends) > 0.3),
+        "off_scale": other_grid | (_share(length < 0.9, ends) > 0.1),
+        "huge": _share(length > 12.5, ends) > 0.5,
+    }
+    return pd.DataFrame(players, steps.player[firsts]).sort_index().set_axis(steps.players)
 
 
 class Logs(NamedTuple):
@@ -82,31 +123,23 @@ class Logs(NamedTuple):
     clock: np.ndarray  #: the player's moving time at each step
 
     @classmethod
-    def of(cls, moves: pd.DataFrame, cell_size: float | None = None) -> Self:
+    def of(cls, moves: pd.DataFrame, cell_size: float | None = None, spread: bool = True) -> Self:
+        """With `spread`, the gaps on a coarse clock are estimated from the moves in each tick."""
         if not moves.attrs.get("timed", True):
             raise ValueError("Screening needs times, and these moves were read without them.")
         steps = steps_of(in_cells(moves, cell_size))
         (at, kind), clock = step_kinds(steps), steps.clock()
-        firsts = np.flatnonzero(np.diff(steps.player, prepend=-1))
-        bounds, names, order = np.append(firsts, len(clock)), steps.players, steps.player[firsts]
-        moving_s, ends, clock = clock[bounds[1:] - 1], np.searchsorted(at, bounds), clock[at]
-        time, gaps, dx, dy = steps.time[at], steps.gaps()[at], steps.dx[at], steps.dy[at]
-        del steps, at  # hundreds of megabytes, in a large log
-        _survey(ends, gaps, dx, dy, found := np.zeros((len(names), 2)))
-        (tick_s, grid), squared = found.T.round(3), dx**2 + dy**2
-        other_grid = (grid >= 0.05) & (abs(grid - 1) > 0.01)  # a finer one is mere decimals
-        players = {
-            "moves": np.diff(bounds),
-            "moving_s": moving_s,
-            "start": ends[:-1],
-            "stop": ends[1:],
-            "tick_s": tick_s,
-            "coarse": (tick_s >= COARSE_TICK_S) | (_share(gaps == 0, ends) > 0.3),
-            "off_scale": other_grid | (_share(squared < 0.8, ends) > 0.1),
-            "huge": _share(squared > 12.5**2, ends) > 0.5,
-        }
-        by_name = pd.DataFrame(players, order).sort_index().set_axis(names)
-        return cls(by_name, kind, np.asarray(time, float), clock)
+        players = _players(steps, at, clock)
+        if spread and players.coarse.any():
+            ticks = np.where(players.coarse, players.tick_s, 0)
+            _, kind = step_kinds(
+                steps._replace(time=_spread(steps.time.astype(float), steps.player, ticks))
+            )
+        return cls(players, kind, np.asarray(steps.time[at], float), clock[at])
+
+    def counts(self, ends: np.ndarray) -> np.ndarray:
+        """Stretches x `STEP_KINDS`, from rows of `start` and `stop`."""
+        return _count(self.kind, np.ascontiguousarray(ends), np.zeros((len(ends), len(STEP_KINDS))))
 
     def stop_after(self, seconds: float | pd.Series) -> pd.Series:
         """By player: where the first `seconds` of moving stop."""

@@ -17,19 +17,8 @@ _CHUNK = 10_000  # stretches counted at a time, which bounds the memory
 
 _STEP, _GAP, _TURN = np.unravel_index(np.arange(len(STEP_KINDS)), STEP_KINDS.levshape)
 _LONG, _AFTER_PAUSE = _STEP >= 2, _GAP.max() == _GAP
-
-
-def _classes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Kinds x classes: the matrix that sums the kinds that agree in two of their three levels."""
-    return pd.get_dummies(first * (second.max() + 1) + second).to_numpy(float)
-
-
-@compiled
-def _count(kind: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    for row in range(len(ends)):
-        for i in range(ends[row, 0], ends[row, 1]):
-            counts[row, kind[i]] += 1
-    return counts
+#: Kinds x classes: the matrices that sum the kinds to length and gap, and to length and turn.
+_PACES, _SHAPES = (pd.get_dummies(10 * _STEP + level).to_numpy(float) for level in (_GAP, _TURN))
 
 
 @compiled
@@ -93,19 +82,17 @@ class Scorer:
 
     def __init__(self, profiles: pd.DataFrame, gaps: bool = True) -> None:
         profiles = profiles.loc[["bot", *profiles.index.drop("bot")]]
-        shapes = _classes(_STEP, _TURN)
-        logs = log_profiles(profiles @ shapes) @ shapes.T if not gaps else log_profiles(profiles)
+        logs = log_profiles(profiles @ _SHAPES) @ _SHAPES.T if not gaps else log_profiles(profiles)
         #: Groups of humans x kinds: what a step adds to the score against each group.
         self.weights = logs.to_numpy()[0] - logs.to_numpy()[1:]
-        sides = pd.DataFrame([profiles.loc["bot"], average_human(profiles)]) @ shapes
+        sides = pd.DataFrame([profiles.loc["bot"], average_human(profiles)]) @ _SHAPES
         given_length = log_profiles(
             sides.set_axis(STEP_KINDS.droplevel("gap").unique(), axis=1), "step"
         )
-        turning = shapes @ (given_length.iloc[0] - given_length.iloc[1])
+        turning = _SHAPES @ (given_length.iloc[0] - given_length.iloc[1])
         self._own_turning = profiles.loc["bot"] @ turning
         self._sliding = np.ascontiguousarray(np.column_stack([turning, self.weights.T]))
-        self._classes = _classes(_STEP, _GAP) if gaps else shapes
-        self._profiles = profiles.to_numpy() @ self._classes
+        self._paces = profiles.to_numpy() @ _PACES
 
     def describe(self, counts: np.ndarray) -> pd.DataFrame:
         """For each row of counts by kind: `steps`, `score`, `turning`, likeness and `positions`.
@@ -116,7 +103,7 @@ class Scorer:
         steps = counts.sum(axis=1)
         shares = counts / np.where(steps > 0, steps, np.nan)[:, None]
         means = np.where(steps[:, None] >= MIN_STEPS, shares @ self._sliding, np.nan)
-        like = np.minimum((shares @ self._classes)[:, None], self._profiles).sum(axis=2)
+        like = np.minimum((shares @ _PACES)[:, None], self._paces).sum(axis=2)
         long, starts, long_starts = (
             counts @ k for k in (_LONG, _AFTER_PAUSE, _LONG & _AFTER_PAUSE)
         )
@@ -134,10 +121,9 @@ class Scorer:
         """`describe` for each row's stretch, from its `start` to its `stop`."""
         ends = stretches[["start", "stop"]].to_numpy(np.int64)
         filled = ends[:, 1] > ends[:, 0]
-        distinct = np.vstack([(0, 0), ends[filled]]).copy()  # the empty ones are described once
+        distinct = np.vstack([(0, 0), ends[filled]])  # the empty ones are described once
         chunks = np.array_split(distinct, len(distinct) // _CHUNK + 1)
-        counts = (_count(logs.kind, c, np.zeros((len(c), len(STEP_KINDS)))) for c in chunks)
-        found = pd.concat(map(self.describe, counts))
+        found = pd.concat(self.describe(logs.counts(chunk)) for chunk in chunks)
         return found.iloc[filled.cumsum() * filled].set_axis(stretches.index)
 
     def along(self, kind: np.ndarray) -> np.ndarray:

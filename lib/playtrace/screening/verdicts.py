@@ -103,7 +103,8 @@ def judge(
     if not isinstance(detector, Detector):
         detector = Detector.bundled() if detector is None else Detector.load(detector)
     rate = detector.rate if rate is None else rate
-    ways, logs = list(detector.supported(rate)), Logs.of(moves, cell_size)
+    ways = list(detector.supported(rate))
+    logs = Logs.of(moves, cell_size, spread=False in ways)  # version 1 took gaps as they came
     gaps = ~logs.players.coarse if len(ways) == 2 else pd.Series(ways[0], logs.players.index)
     used = gaps.unique().tolist() or ways[:1]
     looks = [_look(logs, logs.players[gaps == way], detector, rate, way) for way in used]
@@ -152,7 +153,7 @@ def screen(
     ----------
     moves
         A moves table of targets clicked, with times in seconds. A player whose clock ticks in
-        0.1 s to 1 s is judged without their gaps.
+        0.1 s to 1 s is scored without their gaps.
     detector
         A `Detector` or the path of a saved one; by default the bundled one.
     rate
