@@ -50,11 +50,12 @@ def test_an_svg_keeps_its_text_and_carries_its_font(tmp_path):
     assert "glyf" in font and ord("$") in font.getBestCmap()
 
 
-def test_korean_and_japanese_names_are_drawn_or_warned_of_once():
+def test_korean_and_japanese_names_are_drawn_or_warned_of_once(caplog):
     fonts._warn_once.cache_clear()
     with warnings.catch_warnings(record=True, action="always") as caught:
-        style.save_figure(figure("김철수 やまだ"), "a", "simulated")
-    assert len(caught) == (0 if fonts._fallbacks() else 1)
+        (drawn := figure()).suptitle("김철수 やまだ")
+        style.save_figure(drawn, "a", "simulated")
+    assert len(caught) == (0 if fonts._fallbacks() else 1) and not caplog.records
 
 
 def test_a_label_with_an_underscore_is_in_the_legend_and_names_do_not_overprint():

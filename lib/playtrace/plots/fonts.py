@@ -2,6 +2,7 @@
 
 import base64
 import io
+import logging
 import os
 import warnings
 from contextlib import suppress
@@ -35,9 +36,14 @@ def _warn_once() -> None:
     warnings.warn(f"{message} For Korean or Japanese, install Noto Sans CJK.", stacklevel=2)
 
 
+def _not_about_weight(record: logging.LogRecord) -> bool:
+    return "Failed to find font weight" not in record.getMessage()  # a fallback may have no bold
+
+
 def use_fallbacks() -> None:
     """Draw what the style's font lacks in one that has it; else warn once, not for each glyph."""
     matplotlib.rcParams["font.family"] = ["DejaVu Sans", *_fallbacks()]
+    logging.getLogger("matplotlib.font_manager").addFilter(_not_about_weight)
     _text_helpers.warn_on_missing_glyph = lambda *_: _warn_once()  # type: ignore[assignment]
 
 
