@@ -112,11 +112,12 @@ def test_a_class_of_one_is_refused():
 
 
 @pytest.mark.slow
-def test_folds_spread_over_a_dask_cluster():
+def test_folds_and_candidates_spread_over_a_dask_cluster():
     distributed = pytest.importorskip("distributed")
     game = pt.simulate_game(seed=0, worlds=4, cycles=40)
     job = pt.HMMClassifier(pt.ZEREAL_EMISSIONS), pt.action_sequences(game), player_types(game).upper
     expected = pt.leave_one_out_scores(*job)
+    candidates = pt.AutoHMMClassifier().fit(*job[1:]).candidates_
     loopback = {"host": "127.0.0.1", "dashboard_address": None}
     with (
         distributed.LocalCluster(
@@ -130,5 +131,9 @@ def test_folds_spread_over_a_dask_cluster():
         joblib.parallel_config(backend="dask"),
     ):
         scores = pt.leave_one_out_scores(*job)
-    assert len(stream.data) >= 2
+        with distributed.get_task_stream() as choosing:
+            pd.testing.assert_frame_equal(
+                pt.AutoHMMClassifier().fit(*job[1:]).candidates_, candidates
+            )
+    assert len(stream.data) - len(choosing.data) >= 2 and len(choosing.data) >= 2
     pd.testing.assert_frame_equal(scores, expected)
