@@ -25,7 +25,8 @@ class _Cache(FunctionCache):
 
     def load_overload(self, *args: Any) -> Any:
         try:
-            return None if constants_changed() else super().load_overload(*args)
+            changed = constants_changed(self._py_func.__module__)
+            return None if changed else super().load_overload(*args)
         except Exception:  # unpickling a damaged entry can raise anything
             with suppress(OSError):
                 self.flush()
@@ -33,7 +34,7 @@ class _Cache(FunctionCache):
 
     def save_overload(self, *args: Any) -> None:
         try:
-            if not constants_changed():
+            if not constants_changed(self._py_func.__module__):
                 super().save_overload(*args)
         except Exception:
             _warn_once()

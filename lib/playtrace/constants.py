@@ -48,14 +48,15 @@ def _differs_from_source(module: ModuleType) -> bool:
     return False
 
 
-def constants_changed() -> bool:
+def constants_changed(only: str = "") -> bool:
     """Whether a table or constant, such as ``humans.RANGES``, is no longer what its source says.
 
     It may have been edited in place or replaced. A function replaced by a notebook's counts too.
+    `only` narrows the search to one module.
     """
     prefixes = tuple(f"playtrace.{part}" for part in _COMPUTING)
     modules = [module for name, module in sys.modules.copy().items() if name.startswith(prefixes)]
     try:
-        return any(map(_differs_from_source, modules))
+        return any(_differs_from_source(m) for m in modules if only in ("", m.__name__))
     except Exception:  # what derives from a changed value can fail in any way
         return True
