@@ -91,7 +91,9 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         fits = _search(coded, candidates, starts)
         rows = [f.candidate.row() | {"types": len(f.models), "BIC": f.bic} for f in fits]
         table = pd.DataFrame(rows)
-        chosen = int(table["BIC"].idxmin())
+        # A lead that a few more rounds could close is no reason for another type.
+        close = table[table["BIC"] <= table["BIC"].min() + 10 * TOL * len(coded.codes)]
+        chosen = int(close.sort_values(["types", "BIC"]).index[0])
         best, self.candidates_ = fits[chosen], table.assign(chosen=table.index == chosen)
         order = np.argsort(-best.weights, kind="stable")
         self._candidate, self.choice_ = best.candidate, str(best.candidate)
