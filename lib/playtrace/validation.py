@@ -92,7 +92,8 @@ def leave_one_out(
     """Classify each player with a copy of `model` that is fitted to all the others.
 
     It always equals refitting. Our own classifiers take an exact short cut; a subclass that
-    replaces a method, a ``Pipeline`` or any other classifier is refitted for every player.
+    replaces a method, a ``Pipeline`` or any other classifier is refitted for every player. (The
+    control `baselines.Shuffled` is random by design, and shuffles once for all folds.)
 
     Parameters
     ----------

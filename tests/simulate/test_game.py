@@ -72,12 +72,14 @@ def test_a_named_matrix_may_come_in_any_order():
     pd.testing.assert_frame_equal(*(pt.simulate_game(worlds=1, experienced=m) for m in matrices))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", HABITS)
 def test_table_2_is_met_on_seeds_not_used_for_tuning(habit):
     table = calibration.simulated_table(range(3), experienced=habit)
     assert calibration.misfit(table).abs().max(axis=None) <= 1
 
 
+@pytest.mark.slow
 def test_calibration_moves_towards_table_2():
     rules, preferences = calibration.calibrate("memoryless", Rules(), games=4)
     matrices = np.full((8, 8), 1 / 8), experienced_matrix("memoryless", preferences)

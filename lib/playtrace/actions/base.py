@@ -12,9 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from playtrace.actions.sequences import Sequences, as_series
 from playtrace.labels import per_player
 from playtrace.parallel import parallel_map
-from playtrace.validation import unchanged
-
-UNDECIDED = "undecided"
+from playtrace.validation import UNDECIDED, unchanged
 
 
 class RandomStartWarning(UserWarning):
