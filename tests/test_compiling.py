@@ -47,3 +47,16 @@ def test_a_damaged_cache_is_compiled_again(tmp_path):
     (index,) = tmp_path.glob("cache/*/*.nbi")
     index.write_bytes(index.read_bytes()[:40])
     assert run(tmp_path, "fine") == 0 and index.stat().st_size > 40
+
+
+@pytest.mark.slow
+def test_compiling_afresh_changes_no_constant(tmp_path):
+    """Or a first run would cache nothing, and keep to one core."""
+    script = (
+        "import playtrace as pt; from playtrace.constants import constants_changed\n"
+        "pt.HMMClassifier(pt.ZEREAL_EMISSIONS).fit([['attack'], ['chat']], ['a', 'b'])\n"
+        "print(constants_changed())"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert done.stdout.strip() == b"False", done.stderr

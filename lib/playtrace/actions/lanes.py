@@ -21,23 +21,23 @@ compiled = compiling.compiled(nogil=True, error_model="numpy")
 
 intrinsic: Any = extending.intrinsic
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_vector = ir.VectorType(ir.DoubleType(), LANES)  # no constant: llvmlite keeps state in it
 
 
 class _Lanes(types.Type):
-    """What numba calls `_VECTOR`."""
+    """What numba calls `_vector`."""
 
 
 _lanes = _Lanes("lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector))
 
 
 def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     at = context.cast(builder, args[1], signature.args[1], types.intp)
     if signature.args[0].ndim == 1:
-        return builder.bitcast(builder.gep(data, [at]), _VECTOR.as_pointer())
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [at])
+        return builder.bitcast(builder.gep(data, [at]), _vector.as_pointer())
+    return builder.gep(builder.bitcast(data, _vector.as_pointer()), [at])
 
 
 @intrinsic
@@ -61,7 +61,7 @@ def spread(_: Any, number: Any) -> Any:
     """`number` in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = _VECTOR(None)
+        vector = _vector(None)
         for lane in range(LANES):
             vector = builder.insert_element(vector, args[0], ir.IntType(32)(lane))
         return vector
@@ -74,7 +74,7 @@ def lowest(_: Any, value: Any) -> Any:
     """The smallest of the lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind, name = ir.FunctionType(ir.DoubleType(), [_VECTOR]), f"fmin.v{LANES}f64"
+        kind, name = ir.FunctionType(ir.DoubleType(), [_vector]), f"fmin.v{LANES}f64"
         reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
         return builder.call(reduce, args, fastmath=["nnan"])
 
@@ -87,7 +87,7 @@ def summed(_: Any, value: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         double = ir.DoubleType()
-        kind, name = ir.FunctionType(double, [double, _VECTOR]), f"fadd.v{LANES}f64"
+        kind, name = ir.FunctionType(double, [double, _vector]), f"fadd.v{LANES}f64"
         reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
         return builder.call(reduce, [double(0), *args], fastmath=["reassoc"])
 
