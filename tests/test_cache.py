@@ -81,8 +81,8 @@ def test_a_file_in_place_of_the_cache_gives_the_result_and_a_warning(entries, tm
 def test_the_library_as_imported_counts_as_unchanged():
     """Otherwise nothing would be cached or run in parallel, and nobody would be told."""
     for module in pkgutil.walk_packages(pt.__path__, "playtrace."):
-        if module.name.split(".")[1] in constants._COMPUTING:
-            assert not constants._differs_from_source(importlib.import_module(module.name))
+        importlib.import_module(module.name)
+    assert humans in constants._as_imported and not constants.constants_changed()
 
 
 @pytest.mark.parametrize("rebound", [False, True])

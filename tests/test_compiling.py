@@ -60,3 +60,14 @@ def test_compiling_afresh_changes_no_constant(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert done.stdout.strip() == b"False", done.stderr
+
+
+@pytest.mark.slow
+def test_a_change_in_an_imported_file_alone_is_compiled_afresh(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "from b import FACTOR\nfrom playtrace.compiling import compiled\n"
+        "print(compiled(lambda x: FACTOR * x)(7))"
+    )
+    for factor in (2, 30):
+        (tmp_path / "b.py").write_text(f"FACTOR = {factor}")
+        assert int(subprocess.check_output([sys.executable, tmp_path / "a.py"])) == 7 * factor

@@ -13,22 +13,31 @@ import pytest
 from playtrace import cli, datasets, runner
 
 ROOT = Path(__file__).parents[1]
-RELEASE = "2b4fa7b"
+#: Each release's commit, and how many notebooks it had.
+RELEASES = {"2b4fa7b": 10, "8a39a7d": 12}
 #: A line per name, with the parameters that it had. A default of ... is not compared.
-NAMES = (ROOT / "tests/released-names.txt").read_text("utf-8").splitlines()
+LISTS = [(ROOT / f"tests/released/{release}.txt").read_text("utf-8") for release in RELEASES]
+NAMES = sorted(set("".join(LISTS).splitlines()))
 READING = (
     "--columns x=east --time-unit ms --date-format %d --decimal , --encoding cp1252 "
     "--client 20151104 --keys 1,2,3 --max-gap-s 2.5 --max-jump 30 --by-file"
 )
-FEW_HUMANS = {"COMPARISON_HUMANS": (200, 300), "RATE": 0.01, "FOLDS": 2}
+FEW_HUMANS = {"COMPARISON_HUMANS": (30, 100), "RATE": 0.02, "FOLDS": 2}
+ONE_GAME = {"GAMES": 1, "WORLDS": 1, "HABIT_GAMES": 1}
+HANABI = {"RESTARTS": 1, "MAX_ITER": 3, "SEEDS": [0], "MAX_GAMES": 1, "FOLDS": 2}
+#: Each notebook's settings for a quick run. One that a release's notebook lacks is left out.
 REDUCED = {
-    "03": {"SHUFFLES": 3},
-    "04": {"DRAWS": 2},
-    "05": {"GAMES": 1, "WORLDS": 2, "HABIT_GAMES": 1},
-    "06": {"GAMES": 2, "WORLDS": 2, "CHECKPOINTS": [1, 10, 50], "HABIT_GAMES": 1},
-    "08": FEW_HUMANS | {"LENGTHS": [15, 60], "CALIBRATION_HUMANS": 1000, "FRESH_HUMANS": 400},
-    "09": FEW_HUMANS | {"RETRAINING_HUMANS": 100, "EVERY": [6], "SLACK": [2]},
-    "10": {"RESTARTS": 2, "MAX_ITER": 10, "SEEDS": [0]},
+    "03": {"SHUFFLES": 2},
+    "04": {"DRAWS": 1},
+    "05": ONE_GAME,
+    "06": ONE_GAME | {"CHECKPOINTS": [1, 10]},
+    "07": {"FOLDS": 2, "TYPES": 2, "RESTARTS": 1, "ITERATIONS": 3},
+    "08": FEW_HUMANS
+    | {"LENGTHS": [60], "CALIBRATION_HUMANS": 200, "FRESH_HUMANS": 100, "LONG_LOGS": {1: 2}},
+    "09": FEW_HUMANS | {"RETRAINING_HUMANS": 20, "EVERY": [6], "SLACK": [1]},
+    "10": HANABI | {"DRAWS": 1, "LENGTHS": [60]},
+    "11": {"WORLDS": 1, "FOLDS": 2, "RESAMPLES": 1, "N_TYPES": 3},
+    "12": HANABI,
 }
 
 
@@ -67,6 +76,18 @@ def test_a_released_name_takes_its_arguments(line):
             {"files": ["a"], "rate": 0.01, "detector": Path("d"), "csv": Path("r"), "max_jump": 30},
         ),
         (f"calibrate a --rate 0.05 --out d {READING}", {"out": Path("d"), "by_file": True}),
+        (
+            "figures 4 --set SECONDS=60 --set bots=openkore-2026 --format pdf",
+            {"set": [("SECONDS", 60), ("BOTS", "openkore-2026")], "format": "pdf"},
+        ),
+        ("figures --publish --format svg", {"publish": True, "format": "svg"}),
+        ("figures --format png", {"format": "png"}),
+        ("screen a --top 20 --cell-size 32", {"top": 20, "cell_size": 32}),
+        ("calibrate a --rate 0.05 --detector d --out e --cell-size 2", {"detector": Path("d")}),
+        (
+            f"train --bots a b --humans c --out d --cell-size 2 {READING}",
+            {"bots": ["a", "b"], "humans": ["c"], "out": Path("d"), "cell_size": 2},
+        ),
     ],
 )
 def test_the_released_flags(command, expected):
@@ -81,18 +102,25 @@ def test_the_version_flag(capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [f"{n:02d}" for n in range(1, 11)])
-def test_a_released_notebook_runs(number, tmp_path):
-    if number == "10" and not datasets.public_data_cached():
+@pytest.mark.parametrize(
+    ("release", "number"),
+    [(release, f"{n + 1:02d}") for release, count in RELEASES.items() for n in range(count)],
+)
+def test_a_released_notebook_runs(release, number, tmp_path):
+    if number in ("10", "12") and not datasets.public_data_cached():
         pytest.skip("the public data is not downloaded")
-    command = ["git", "archive", "-o", tmp_path / "a.zip", RELEASE, "notebooks", "figures/*.csv"]
+    command = ["git", "archive", "-o", tmp_path / "a.zip", release, "notebooks", "figures/*.csv"]
     if not shutil.which("git") or subprocess.run(command, cwd=ROOT).returncode:
         pytest.skip("this copy lacks the release's commit")
     shutil.unpack_archive(tmp_path / "a.zip", tmp_path)
     shutil.copytree(ROOT / "data", tmp_path / "data")
-    then = (tmp_path / "figures").rename(tmp_path / "then")
-    runner.execute(*tmp_path.glob(f"notebooks/{number}-*"), REDUCED.get(number))
-    tables = list(tmp_path.glob("results/*.csv" if number == "07" else "figures/*.csv"))
+    then = {path.name: path.read_bytes() for path in tmp_path.glob("figures/*")}
+    (path,) = tmp_path.glob(f"notebooks/{number}-*")
+    known = runner.settings_of(path)
+    runner.execute(path, {k: v for k, v in REDUCED.get(number, {}).items() if k in known})
+    assert {name: (tmp_path / "figures" / name).read_bytes() for name in then} == then
+    tables = list(tmp_path.glob("results/**/*.csv"))
     assert tables
     for path in tables if number in ("01", "02") else []:
-        pd.testing.assert_frame_equal(pd.read_csv(path), pd.read_csv(then / path.name), rtol=1e-4)
+        expected = pd.read_csv(tmp_path / "figures" / path.name)
+        pd.testing.assert_frame_equal(pd.read_csv(path), expected, rtol=1e-4)

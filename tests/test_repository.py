@@ -1,11 +1,16 @@
 """The README, the conda environment, the committed notebooks and the layers of the library."""
 
+import ast
+import inspect
 import json
 import os
+import pkgutil
 import re
 import shutil
 import subprocess
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import claims_tables
@@ -13,6 +18,7 @@ import nbformat
 import pytest
 import yaml
 
+import playtrace as pt
 from playtrace import runner
 
 ROOT = Path(__file__).parents[1]
@@ -97,6 +103,39 @@ def test_links_stay_within_what_a_copy_gets(page):
 
 @pytest.mark.parametrize(("layer", "other"), [("movement", "actions"), ("actions", "movement")])
 def test_the_methods_know_nothing_of_where_tables_come_from(layer, other):
-    source = "".join(path.read_text("utf-8") for path in ROOT.glob(f"lib/playtrace/{layer}/*.py"))
+    source = "".join(
+        path.read_text("utf-8") for path in ROOT.glob(f"lib/playtrace/{layer}/**/*.py")
+    )
     imported = set(re.findall(r"^\s*from playtrace\.(\w+)", source, re.MULTILINE))
     assert layer in imported and not imported & {"read", "simulate", "plots", "screening", other}
+
+
+def test_every_package_that_the_library_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    listed = sum(project["optional-dependencies"].values(), project["dependencies"])
+    declared = {re.split(r"[>\[]", entry)[0].replace("_", "-") for entry in listed}
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("lib/**/*.py"))
+    imported = {
+        name.partition(".")[0]
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in [getattr(node, "module", None) or node.names[0].name]
+    }
+    packages = packages_distributions()
+    needed = {packages[name][0] for name in imported - sys.stdlib_module_names - {"playtrace"}}
+    assert {name.lower().replace("_", "-") for name in needed} - declared == set()
+
+
+@pytest.mark.parametrize("name", [name for name in pt.__all__ if not name.isupper()])
+def test_every_name_in_pt_has_its_parameters_and_an_example(name):
+    text = getattr(pt, name).__doc__
+    parameters = inspect.signature(getattr(pt, name)).parameters.values()
+    missing = [p.name for p in parameters if p.kind != p.VAR_KEYWORD and p.name not in text]
+    assert "Parameters\n" in text and ">>>" in text and missing == []
+
+
+def test_the_table_of_equations_leads_to_code():
+    names = re.findall(r"  `([\w.]+)`|, `([\w.]+)`", pt.__doc__)
+    assert len(names) > 20 and all(
+        pkgutil.resolve_name(f"playtrace.{a or b}") is not None for a, b in names
+    )

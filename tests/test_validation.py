@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import playtrace as pt
 from playtrace.movement import prototypes
+from playtrace.validation import NoAngleKept
 
 RNG = np.random.default_rng(0)
 LABELS = pd.Series(["bot", "human"] * 7, [f"p{i}" for i in range(14)])
@@ -150,3 +151,62 @@ def test_sequences_are_left_out_too():
         dict(zip("zyxw", "BBAA", strict=True)),
     )
     assert result.predicted.tolist() == result.label.tolist() == list("AABB")
+
+
+GROUPS = pd.Series(list("aabcbcddefgghh"), LABELS.index)  # a, d, g and h hold both classes
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        pt.PrototypeClassifier(),
+        pt.PrototypeClassifier(0.2, test="welch", correction="fdr", renormalise=True, bin_width=3),
+        pt.PrototypeClassifier(None, keep=[(10, 60)]),
+        pt.PrototypeClassifier(selector=widest),
+        Backwards(),
+        KNeighborsClassifier(1),
+    ],
+)
+def test_leaving_out_groups_equals_refitting(model):
+    counts = COUNTS.copy()
+    counts[7], counts[8] = 0, 1 * (GROUPS == "a")  # constant, and constant without one group
+    result = pt.leave_one_out(model, counts, LABELS, groups=GROUPS[::-1].to_dict(), strict=False)
+    for _, own in counts.groupby(GROUPS):
+        try:
+            fold = clone(model).fit(counts.drop(own.index), LABELS.drop(own.index))
+        except NoAngleKept:
+            assert (result.predicted[own.index] == "undecided").all()
+            continue
+        assert result.predicted[own.index].tolist() == fold.predict(own).tolist()
+        if isinstance(model, pt.PrototypeClassifier):
+            assert (result.kept[own.index] == fold.selected_.sum()).all()
+            np.testing.assert_allclose(result.loc[own.index, "to bot":], fold.distances(own))
+
+
+def test_a_selector_never_sees_any_of_the_held_out_group():
+    hidden = []
+    model = pt.PrototypeClassifier(
+        selector=lambda shares, _: hidden.append("".join(GROUPS.drop(shares.index))) or [180]
+    )
+    pt.leave_one_out(model, COUNTS, LABELS, groups=GROUPS)
+    assert hidden == ["aa", "bb", "cc", "dd", "e", "f", "gg", "hh"]
+
+
+@pytest.mark.parametrize("model", [pt.PrototypeClassifier(), KNeighborsClassifier(1)])
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [(GROUPS.mask(LABELS == "bot", "z"), "'bot' has one group"), (GROUPS[1:], "'p0' has no group")],
+)
+def test_groups_that_cannot_be_left_out_are_an_error(model, groups, message):
+    with pytest.raises(ValueError, match=message):
+        pt.leave_one_out(model, COUNTS, LABELS, groups=groups)
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_columns_cut_by_a_pipeline_warn(output):
+    model = make_pipeline(
+        SelectKBest(k=1).set_output(transform=output), pt.PrototypeClassifier(None)
+    )
+    with pytest.warns(UserWarning, match="use keep=") as caught:
+        pt.leave_one_out(model, COUNTS + 1, LABELS)
+    assert len(caught) == 1

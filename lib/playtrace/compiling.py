@@ -1,8 +1,10 @@
 """numba's compiler, with a cache on disk that may fail without losing the result."""
 
+import hashlib
 import warnings
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from numba import njit
@@ -20,8 +22,17 @@ def _warn_once() -> None:
     )
 
 
+@cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).hexdigest()
+
+
 class _Cache(FunctionCache):
     """numba freezes constants into the code, so code is not shared while one is changed."""
+
+    def _index_key(self, *args: Any) -> Any:
+        """numba watches only a function's own file, but it compiles in what that file imports."""
+        return super()._index_key(*args), _digest(Path(self._py_func.__code__.co_filename).parent)
 
     def load_overload(self, *args: Any) -> Any:
         try:

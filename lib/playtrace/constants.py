@@ -1,62 +1,66 @@
-"""Notice when a notebook has changed one of the library's tables, which only its process sees."""
+"""Notice when a notebook has changed one of the library's tables, which only its process sees.
 
-import ast
-import inspect
+A table can be edited as soon as its module is imported. So the modules that compute are loaded by
+`_Noting`, which keeps their values as they were then, to be compared with those of now.
+"""
+
 import io
 import pickle
 import sys
 from contextlib import suppress
-from functools import cache
-from types import CodeType, FunctionType, ModuleType
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import FunctionType, ModuleType
 from typing import Any
 
 _COMPUTING = ("actions", "datasets", "movement", "read", "screening", "simulate", "study")
+_as_imported: dict[ModuleType, dict[str, Any]] = {}
 
 
 class _ValuePickler(pickle.Pickler):
-    """Gives equal bytes for two values that were built alike, lambdas included."""
+    """Gives equal bytes for equal values. A function or a module in a table equals only itself."""
 
-    def persistent_id(self, obj: Any) -> str | None:
-        return str(hash(obj.__code__)) if isinstance(obj, FunctionType) else None
+    def persistent_id(self, obj: Any) -> int | None:
+        return id(obj) if isinstance(obj, FunctionType | ModuleType) else None
 
 
-def _as_bytes(value: Any) -> bytes:
+def _value(name: str, thing: Any) -> Any:
+    """A table or constant, which is named in capitals, as bytes; a function or class as itself."""
+    if not name.isupper():
+        return thing if callable(thing) else None
     pickler = _ValuePickler(stream := io.BytesIO())
     pickler.fast = True  # no memo, so it does not matter which parts are shared
-    with suppress(TypeError, pickle.PicklingError):  # a lock or a parser is not a table
-        pickler.dump(value)
+    with suppress(TypeError, ValueError, pickle.PicklingError):  # a lock or a parser is not a table
+        pickler.dump(thing)
     return stream.getvalue()
 
 
-@cache
-def _assignments(module: ModuleType) -> CodeType:
-    tree = ast.parse(inspect.getsource(module))
-    kept = (ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.AugAssign)
-    tree.body = [statement for statement in tree.body if isinstance(statement, kept)]
-    return compile(tree, module.__name__, "exec")
+class _Noting(SourceFileLoader):
+    """Python's own loader, which also notes what each name stood for."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        ours = name.startswith(tuple(f"playtrace.{part}" for part in _COMPUTING))
+        if (spec := PathFinder.find_spec(name, path) if ours else None) and spec.origin:
+            spec.loader = cls(name, spec.origin)
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _as_imported[module] = {name: _value(name, each) for name, each in vars(module).items()}
 
 
-def _differs_from_source(module: ModuleType) -> bool:
-    written = dict(vars(module))
-    exec(_assignments(module), written)
-    for name, value in vars(module).items():
-        if getattr(value, "__module__", None) == "__main__":
-            return True
-        constant = name.isupper() and len(name) > 1  # a single capital is a type variable
-        if constant and value is not written[name] and _as_bytes(value) != _as_bytes(written[name]):
-            return True
-    return False
+sys.meta_path.insert(0, _Noting)
 
 
 def constants_changed(only: str = "") -> bool:
-    """Whether a table or constant, such as ``humans.RANGES``, is no longer what its source says.
+    """Whether a table or constant, such as ``humans.RANGES``, is no longer what it was at import.
 
-    It may have been edited in place or replaced. A function replaced by a notebook's counts too.
-    `only` narrows the search to one module.
+    It may have been edited in place or replaced. A replaced function counts too. `only` narrows
+    the search to one module.
     """
-    prefixes = tuple(f"playtrace.{part}" for part in _COMPUTING)
-    modules = [module for name, module in sys.modules.copy().items() if name.startswith(prefixes)]
-    try:
-        return any(_differs_from_source(m) for m in modules if only in ("", m.__name__))
-    except Exception:  # what derives from a changed value can fail in any way
-        return True
+    return any(
+        _value(name, vars(module).get(name)) != then
+        for module, values in _as_imported.copy().items()
+        if only in ("", module.__name__)
+        for name, then in values.items()
+    )

@@ -1,20 +1,29 @@
-"""Leave-one-out for any classifier: by a short cut where that is exact, and else by refitting."""
+"""Leave players out in turn: the one cross-validation behind every classifier's leave-one-out.
 
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+`held_out` refits a copy of the model for each fold. A classifier may spare it that with one hook::
+
+    def _short_cut(self, samples, labels, fold) -> DataFrame | None
+
+`fold` numbers each player's fold. The hook returns what refitting would, in rows indexed by the
+players' positions, for as many whole folds as it can answer exactly. The rest are refitted.
+"""
+
+from collections.abc import Callable, Mapping, Sized
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.pipeline import Pipeline
 
 from playtrace.labels import per_player, players_of
-from playtrace.parallel import parallel_map
+from playtrace.parallel import each_warning_once, parallel_map
 
 UNDECIDED = "undecided"
+
+#: What to ask a fitted model about the players that it has not seen: some columns, by name.
+Question = Callable[[Any, Any], Mapping[Any, Any]]
 
 
 class NothingToCompare(ValueError):
@@ -27,67 +36,116 @@ class NoAngleKept(NothingToCompare):
     REMEDY = "Raise alpha or set it to None, or widen the angle ranges or the selector."
 
 
-def unchanged(model: Any, cls: type) -> bool:
-    """Whether `model` is a `cls` with none of its methods replaced, so that its short cuts hold."""
-    if not isinstance(model, cls):
-        return False
-    added = [model, *(base for base in type(model).__mro__ if base not in cls.__mro__)]
-    # scikit-learn gives every class set_fit_request and the like of its own.
-    names = {name for each in added for name in vars(each) if not name.endswith(("__", "_request"))}
-    return not any(callable(getattr(cls, name, None)) for name in names)
+class PlayerClassifier(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier that matches labels to players by id."""
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of players predicted rightly; an undecided one counts as wrong."""
+        X = X if isinstance(X, Sized) else list(X)
+        players = players_of(X)
+        weights = None if sample_weight is None else per_player(sample_weight, players, "weight")
+        right = self.predict(X).astype(object) == per_player(y, players).astype(object)
+        return float(np.average(right, weights=weights))
 
 
-@contextmanager
-def _each_warning_once() -> Iterator[None]:
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        yield
-    for warning in {(each.filename, each.lineno): each for each in reversed(caught)}.values():
-        warnings.warn(warning.message, stacklevel=5)
+def has_short_cut(model: Any) -> bool:
+    """Whether `model` has the hook, and no method of the class that wrote it has been replaced."""
+    for depth, author in enumerate(type(model).__mro__):
+        if "_short_cut" in vars(author):
+            added = {name for each in (model, *type(model).__mro__[:depth]) for name in vars(each)}
+            # scikit-learn gives every class set_fit_request and the like of its own.
+            names = [name for name in added if not name.endswith(("__", "_request"))]
+            return not any(callable(getattr(author, name, None)) for name in names)
+    return False
 
 
-def _refit(model: Any, samples: Any, labels: np.ndarray, row: int) -> dict[str, Any]:
-    rest = np.arange(len(labels)) != row
-    try:
-        fitted = clone(model)
-        fitted.fit(samples[rest], labels[rest])
-    except NoAngleKept:
-        return {"predicted": UNDECIDED, "kept": 0}
-    held = samples[~rest]
-    found = {"predicted": np.asarray(fitted.predict(held))[0]}
+def folds_of(groups: Any, labels: np.ndarray, players: pd.Index) -> np.ndarray:
+    """Each player's fold, from 0: one for each of the `groups`, or else one for each player."""
+    if groups is None:
+        return np.arange(len(players))
+    fold = pd.factorize(per_player(groups, players, "group"))[0]
+    for name in pd.unique(labels):
+        if np.ptp(fold[labels == name]) == 0:
+            raise NothingToCompare(f"Class '{name}' has one group, so it cannot be left out.")
+    return fold
+
+
+def _predictions(fitted: Any, held: Any) -> dict[str, Any]:
+    return {"predicted": np.asarray(fitted.predict(held))}
+
+
+def verdicts(fitted: Any, held: Any) -> dict[str, Any]:
+    """The ``predicted`` classes; with prototypes, also the bins ``kept`` and the distances."""
+    found = _predictions(fitted, held)
     while isinstance(fitted, Pipeline):
         fitted, held = fitted[-1], fitted[:-1].transform(held) if len(fitted) > 1 else held
     if hasattr(fitted, "selected_") and hasattr(fitted, "distances"):
         found["kept"] = fitted.selected_.sum()
-        found |= fitted.distances(held).iloc[0].add_prefix("to ").to_dict()
+        found |= fitted.distances(held).add_prefix("to ").to_dict("list")
     return found
 
 
-def _table(model: Any, samples: Any, labels: Any, select: str) -> pd.DataFrame:
+def _refit(model: Any, samples: Any, labels: np.ndarray, ask: Question, held: Any) -> pd.DataFrame:
+    rest, fitted = np.delete(np.arange(len(labels)), held), clone(model, safe=False)
+    rows = getattr(samples, "iloc", samples)
+    try:
+        fitted.fit(rows[rest], labels[rest])
+    except NoAngleKept:
+        return pd.DataFrame({"predicted": UNDECIDED, "kept": 0}, held)
+    return pd.DataFrame(ask(fitted, rows[held]), held)
+
+
+def held_out(
+    model: Any, samples: Any, labels: Any, groups: Any = None, ask: Question = _predictions
+) -> pd.DataFrame:
+    """By player: their ``label``, and the answers of a copy of `model` that never saw their fold.
+
+    Sequences take long to fit, so their folds are spread over the cores. Each warning comes once.
+    """
     players = players_of(samples)
     labels = per_player(labels, players)
-    with _each_warning_once():
-        quick = (
-            clone(model)._held_out(samples, labels, select) if hasattr(model, "_held_out") else None
+    fold = folds_of(groups, labels, players)
+    if isinstance(samples, list | tuple) and len(set(map(len, samples))) == 1:
+        samples = np.asarray(samples)
+    elif isinstance(samples, list | tuple | Mapping):
+        samples = pd.Series(samples)
+    with each_warning_once():
+        known = clone(model)._short_cut(samples, labels, fold) if has_short_cut(model) else None
+        left = np.unique(fold if known is None else np.delete(fold, known.index))
+        refitted = parallel_map(
+            partial(_refit, model, samples, labels, ask),
+            [np.flatnonzero(fold == number) for number in left],
+            description="Refitting",
+            n_jobs=None if known is None and isinstance(samples, pd.Series) else 1,
         )
-        if quick is not None:
-            return quick
-        if select == "outside":
-            raise ValueError("select='outside' needs a plain PrototypeClassifier.")
-        if hasattr(model, "leave_one_out"):  # the classifiers of sequences
-            predicted = model.leave_one_out(samples, labels)
-            return pd.DataFrame({"label": labels, "predicted": predicted}, players)
-        if isinstance(samples, list | tuple) and len(set(map(len, samples))) == 1:
-            samples = np.asarray(samples)
-        elif isinstance(samples, list | tuple | Mapping):
-            samples = pd.Series(samples)
-        refit = partial(_refit, model, samples, labels)
-        rows = parallel_map(refit, range(len(labels)), description="Refitting", n_jobs=1)
-    columns = ["label", "predicted", "kept", *(f"to {name}" for name in np.unique(labels))]
-    return pd.DataFrame(rows, players).assign(label=labels).reindex(columns=columns)
+    table = pd.concat([known, *refitted]).sort_index().set_axis(players)
+    table.insert(0, "label", labels)
+    return table
+
+
+def selected_outside(model: Any, counts: Any, labels: Any, select: str) -> Any:
+    """`model`; or under ``select="outside"``, a copy that keeps the bins which everyone chose."""
+    if select not in ("inside", "outside"):
+        raise ValueError(f"select must be 'inside' or 'outside', not {select!r}.")
+    if select == "inside":
+        return model
+    if not hasattr(model, "selector"):
+        raise ValueError("select='outside' needs a plain PrototypeClassifier.")
+    try:
+        chosen = clone(model).fit(counts, labels).selected_
+    except NoAngleKept:
+        chosen = pd.Series(dtype=bool)
+    return clone(model).set_params(selector=chosen)
 
 
 def leave_one_out(
-    model: Any, counts: Any, labels: Any, *, select: str = "inside", strict: bool = True
+    model: Any,
+    counts: Any,
+    labels: Any,
+    *,
+    select: str = "inside",
+    strict: bool = True,
+    groups: Any = None,
 ) -> pd.DataFrame:
     """Classify each player with a copy of `model` that is fitted to all the others.
 
@@ -106,6 +164,9 @@ def leave_one_out(
         held-out player then leaks into the fold, and the option exists to show by how much.
     strict
         Whether a fold that keeps no angle is an error. If not, its player is ``undecided``.
+    groups
+        The person or bot program behind each player, matched as labels are. All of a group's logs
+        are left out together, so that none is recognised by another. Each class needs two groups.
 
     Returns
     -------
@@ -113,14 +174,23 @@ def leave_one_out(
         A row per player: ``label``, ``predicted``, the number of angles ``kept``, and the distance
         ``to <class>`` for each class. The last are NaN for a classifier without prototypes, and
         absent for our classifiers of sequences.
+
+    Examples
+    --------
+    >>> from playtrace import PrototypeClassifier
+    >>> counts = pd.DataFrame([[9, 1], [8, 2], [7, 3], [1, 9], [3, 7]], columns=[90, 180])
+    >>> labels, who = ["human"] * 3 + ["bot"] * 2, ["Ann", "Ann", "Bo", "Kore", "Nova"]
+    >>> leave_one_out(PrototypeClassifier(None), counts, labels, groups=who).predicted.tolist()
+    ['human', 'human', 'human', 'bot', 'bot']
     """
-    if select not in ("inside", "outside"):
-        raise ValueError(f"select must be 'inside' or 'outside', not {select!r}.")
-    result = _table(model, counts, labels, select)
-    if strict and "kept" in result and (empty := (result.kept == 0).to_numpy()).any():
-        rows = counts[empty] if hasattr(counts, "shape") else np.asarray(counts)[empty]
-        if np.asarray(rows).any():  # else these players have no angles, whatever the filter
-            raise NoAngleKept(
-                f"The filter keeps no angle in at least one fold. {NoAngleKept.REMEDY}"
-            )
+    with each_warning_once():
+        model = selected_outside(model, counts, labels, select)
+        result = held_out(model, counts, labels, groups, verdicts)
+    if hasattr(model, "leave_one_out"):  # our classifiers of sequences, which have no prototypes
+        return result[["label", "predicted"]]
+    distances = [f"to {name}" for name in np.unique(result.label)]
+    result = result.reindex(columns=["label", "predicted", "kept", *distances])
+    empty = np.flatnonzero(result.kept == 0)
+    if strict and len(empty) and np.asarray(counts)[empty].any():  # else they have no angles at all
+        raise NoAngleKept(f"The filter keeps no angle in at least one fold. {NoAngleKept.REMEDY}")
     return result

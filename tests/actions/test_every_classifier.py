@@ -7,10 +7,15 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import clone
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.base import BaseEstimator, clone
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import playtrace as pt
+from playtrace.actions import hierarchy
 from playtrace.actions import sequences as coding
 from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, Shuffled
 from playtrace.actions.ngrams import NGramRegression, ngram_counts
@@ -170,3 +175,39 @@ def test_a_table_of_counts_has_a_limit(monkeypatch):
     monkeypatch.setattr(coding, "MAX_CELLS", 10)
     with pytest.raises(ValueError, match="6 players by 3 kinds of action is past the limit"):
         AMBR().fit(SEQUENCES, LABELS)
+
+
+@pytest.mark.parametrize("model", [*SHORT_CUTS, FORWARD], ids=lambda model: type(model).__name__)
+def test_leaving_out_groups_equals_refitting(model):
+    sequences, labels, groups = broken(), np.arange(12) % 2, list("aaabbcdefghh")
+    expected = cross_val_predict(model, sequences, labels, groups=groups, cv=LeaveOneGroupOut())
+    result = pt.leave_one_out(model, sequences, labels, groups=groups)
+    assert result.predicted.tolist() == expected.tolist()
+
+
+class Lengths(BaseEstimator):
+    """Somebody else's classifier: it has log scores, and none of our hooks."""
+
+    def fit(self, sequences, labels):
+        self.means_ = sequences.map(len).groupby(labels).mean()
+        return self
+
+    def log_scores(self, sequences):
+        return sequences.apply(lambda own: -abs(len(own) - self.means_))
+
+
+@pytest.mark.parametrize("model", [Lengths(), MarkovChain()], ids=str)
+def test_any_classifier_with_log_scores_has_leave_one_out_scores(model):
+    fold = clone(model).fit(SEQUENCES.drop("7"), LABELS.drop("7").to_numpy())
+    scores = pt.leave_one_out_scores(model, SEQUENCES, LABELS)
+    assert scores.loc["7"].to_dict() == pytest.approx(fold.log_scores(SEQUENCES).loc["7"].to_dict())
+
+
+def test_a_pipeline_is_compared_by_leave_one_out():
+    def spelled(sequences):
+        return sequences.map("".join)
+
+    steps = FunctionTransformer(spelled), CountVectorizer(analyzer="char"), MultinomialNB()
+    table = pt.compare_classifiers(SEQUENCES, LABELS, make_pipeline(*steps), folds="leave-one-out")
+    assert table.accuracy["Pipeline", "label"] == 1
+    assert hierarchy.compare_classifiers is pt.compare_classifiers

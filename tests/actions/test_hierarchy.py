@@ -2,7 +2,9 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import StratifiedGroupKFold
 
+import playtrace as pt
 from playtrace import HMMClassifier, compare_classifiers
 from playtrace.actions.baselines import AMBR, baselines, with_baselines
 from playtrace.actions.hierarchy import cross_validate_hierarchy, recognition_rates
@@ -137,3 +139,11 @@ def test_a_comparison_takes_levels_groups_and_models_by_name():
     table, predictions = compare_classifiers(sequences, levels, {"mine": AMBR()}, **options)
     assert table.loc["mine"].accuracy.to_dict() == {"upper": 1, "lower": 1}
     assert predictions.groupby(np.arange(len(predictions)) % 6).fold.nunique().max() == 1
+
+
+def test_a_lowest_type_that_is_all_in_one_fold_is_an_error(monkeypatch):
+    halves = [(None, np.arange(4)), (None, np.arange(4, 8))]
+    monkeypatch.setattr(StratifiedGroupKFold, "split", lambda *_: halves)
+    labels, options = pd.Series(list("xxyzyzyz")), {"folds": 2, "groups": list(range(8))}
+    with pytest.raises(ValueError, match="One fold holds every player of type 'x'"):
+        pt.compare_classifiers([["a"]] * 8, labels, AMBR(), **options)

@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import clone
 
 import playtrace as pt
-from playtrace.actions import product_graph
+from playtrace.actions._fast import product_graph
 from playtrace.actions.leave_one_out import scores_by_iteration
 from playtrace.actions.sequences import from_letters
 from playtrace.simulate.game import player_types

@@ -1,16 +1,14 @@
-import base64
-import io
-import re
 import warnings
 from xml.etree import ElementTree
 
 import matplotlib
 import pandas as pd
 import pytest
-from fontTools.ttLib import TTFont
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
+from matplotlib.ft2font import FT2Font
 
-from playtrace.plots import fonts, movement, style
+from playtrace.plots import movement, style
 
 
 @pytest.fixture(autouse=True)
@@ -42,20 +40,24 @@ def test_an_unchanged_figure_is_an_unchanged_file(tmp_path, name):
     assert (tmp_path / "figures" / name).read_bytes() == first
 
 
-def test_an_svg_keeps_its_text_and_carries_its_font(tmp_path):
+def test_an_svg_needs_no_font_and_its_text_stays_text(tmp_path):
     style.save_figure(figure(), "a.svg", "simulated")
-    text = "".join(ElementTree.parse(tmp_path / "figures/a.svg").getroot().itertext())
-    assert "a < b & $c$" in text and "Data: simulated" in text
-    font = TTFont(io.BytesIO(base64.b64decode(re.search(r"ttf;base64,([^)]+)", text)[1])))
-    assert "glyf" in font and ord("$") in font.getBestCmap()
+    root = ElementTree.parse(tmp_path / "figures/a.svg").getroot()
+    assert not root.findall(".//{*}text")
+    assert f"DejaVuSans-{ord('$') - 29:x}" in {
+        path.get("id") for path in root.findall(".//{*}path")
+    }
 
 
-def test_korean_and_japanese_names_are_drawn_or_warned_of_once(caplog):
-    fonts._warn_once.cache_clear()
+@pytest.mark.parametrize("name", ["김철수 やまだ", "\U00013000"])
+def test_a_name_is_drawn_or_warned_of_once_whatever_the_fonts(name, caplog, tmp_path):
+    files = [findfont(family) for family in matplotlib.rcParams["font.family"]]
+    drawn = all(any(FT2Font(file).get_char_index(ord(c)) for file in files) for c in name)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        (drawn := figure()).suptitle("김철수 やまだ")
-        style.save_figure(drawn, "a", "simulated")
-    assert len(caught) == (0 if fonts._fallbacks() else 1) and not caplog.records
+        style.use_style()
+        style.save_figure(figure(name), "a.pdf", "simulated")
+    assert len(caught) == (0 if drawn else 1) and not caplog.records
+    assert b"/Type3" in (tmp_path / "figures/a.pdf").read_bytes()
 
 
 def test_a_label_with_an_underscore_is_in_the_legend_and_names_do_not_overprint():

@@ -107,6 +107,13 @@ def test_a_file_of_version_1_opens_whole_and_gives_the_same_verdicts(bots, part_
     assert {key: new[key] for key in old} == old | {"version": 2}
 
 
+def test_a_file_of_version_2_opens_whole_and_gives_the_same_verdicts(bots, tmp_path):
+    stored = VERSION_1.with_name("detector-version-2.json")
+    pd.testing.assert_frame_equal(pt.screen(bots, stored), pt.screen(bots))
+    pt.Detector.load(stored).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(stored.read_text())
+
+
 def test_version_1_says_when_a_clock_is_too_coarse_for_it_and_the_remedy_works(bots, humans):
     bot = bots[bots.player == "openkore-2026/bot01"].assign(time=lambda m: m.time // 1)
     assert pt.screen(bot, VERSION_1).reason.iloc[0].endswith("calibrate it again")

@@ -3,7 +3,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
-from playtrace.study import fresh_players, movement_studies, summarise_draws
+from playtrace.study import fresh_players, held_out_draws, movement_studies, summarise_draws
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -69,11 +69,20 @@ def test_fresh_players_are_others(study):
     assert fresh_players(pt.simulate_humans(2, seconds=10)) is None
 
 
-def test_a_real_person_counts_once_in_an_interval():
-    def accused(name):
-        rows = pd.DataFrame({"label": ["bot", "human"], "predicted": "bot"}, ["b", name])
-        results = pd.concat({0: rows, 1: rows}, names=["draw", "player"])
+@pytest.mark.parametrize("name", ["simulated-00001", "Ann"])
+def test_a_person_who_recurs_counts_once_whatever_their_name(name):
+    def accused(second):
+        players = ["b1", "b2", "b3", "h1", "h2", name]
+        rows = [[1, 9], [2, 8], [1, 8], [9, 1], [8, 1]]
+        draws = [pd.DataFrame([*rows, last], players, [90, 180]) for last in ([1, 7], second)]
+        labels = pd.Series(["bot"] * 3 + ["human"] * 3, players)
+        results = held_out_draws(pt.PrototypeClassifier(None), draws, labels)
+        assert summarise_draws(results.rename(index={name: "Bo"})) == summarise_draws(results)
         return summarise_draws(results)["false positives"]
 
-    assert accused("person 001").startswith("1 of 1 ")
-    assert accused("simulated-00001").startswith("2 of 2 ")
+    assert accused([1, 7]).startswith("1 of 3 ") and accused([1, 6]).startswith("2 of 6 ")
+
+
+def test_the_angles_named_are_those_really_used(study):
+    filters = {"a": {"alpha": None, "bin_width": 10, "drop": [90]}}
+    assert pt.compare_filters(filters, study.moves, study.labels).angles[0] == "0-89, 91-180"

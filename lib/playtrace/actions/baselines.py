@@ -1,7 +1,6 @@
 """What the HMM is compared with: two classifiers that ignore order, two that see a few steps of
 it, and a wrapper that takes it away."""
 
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from playtrace.actions.base import SequenceClassifier, labelled
+from playtrace.actions.base import SequenceClassifier, exact_rows, labelled, with_predictions
 from playtrace.actions.ngrams import NGramRegression
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
-from playtrace.parallel import parallel_map
+from playtrace.validation import held_out
 
 
 def _frequencies(coded: Coded) -> np.ndarray:
@@ -67,24 +66,20 @@ class AMBR(SequenceClassifier):
             pending = pending[~decided.any(axis=1)]
         return winner
 
-    def _leave_one_out(
-        self, sequences: pd.Series, target: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+        """Remember everyone, and withdraw each player's own vote."""
+        sequences, classes, target = labelled(sequences, labels, smallest_class=2)
         coded = encode(sequences)
-        model, shares = AMBR()._remember(coded, target), _frequencies(coded)
-        predicted = model._vote(shares, withdrawn=np.eye(target.max() + 1)[target])
-        return predicted, _sole_users(shares == model.maxima_)  # these take a maximum with them
+        shares = _frequencies(coded)
+        best = self._remember(coded, target)._vote(shares, withdrawn=np.eye(len(classes))[target])
+        takes_a_maximum = _sole_users(shares == self.maxima_)
+        return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, takes_a_maximum)
 
 
-def _regression(shares: np.ndarray, target: np.ndarray) -> Pipeline:
+def _regression(actions: int, classes: int) -> Pipeline:
     # Newton's method needs memory for the square of the number of weights.
-    solver = "newton-cholesky" if shares.shape[1] * (target.max() + 1) <= 1000 else "newton-cg"
-    return make_pipeline(StandardScaler(), LogisticRegression(solver=solver)).fit(shares, target)
-
-
-def _regress_without(shares: np.ndarray, target: np.ndarray, row: int) -> int:
-    model = _regression(np.delete(shares, row, axis=0), np.delete(target, row))
-    return model.predict(shares[[row]])[0]
+    solver = "newton-cholesky" if actions * classes <= 1000 else "newton-cg"
+    return make_pipeline(StandardScaler(), LogisticRegression(solver=solver))
 
 
 class FrequencyRegression(SequenceClassifier):
@@ -94,18 +89,19 @@ class FrequencyRegression(SequenceClassifier):
         """Fit scikit-learn's ``LogisticRegression``, with its default penalty."""
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
-        self.alphabet_, self.model_ = coded.alphabet, _regression(_frequencies(coded), target)
+        model = _regression(len(coded.alphabet), len(self.classes_))
+        self.alphabet_, self.model_ = coded.alphabet, model.fit(_frequencies(coded), target)
         return self
 
     def _choose(self, sequences: pd.Series) -> np.ndarray:
         return self.model_.predict(_frequencies(encode(sequences, self.alphabet_)))
 
-    def _leave_one_out(
-        self, sequences: pd.Series, target: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+        """Count the actions once, and refit only the regression."""
+        sequences, classes, target = labelled(sequences, labels, smallest_class=2)
         shares = _frequencies(encode(sequences))
-        predicted = parallel_map(partial(_regress_without, shares, target), range(len(target)))
-        return np.array(predicted), _sole_users(shares)
+        best = held_out(_regression(shares.shape[1], len(classes)), shares, target).predicted
+        return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, _sole_users(shares))
 
 
 class MarkovChain(SequenceClassifier):
@@ -152,10 +148,10 @@ class MarkovChain(SequenceClassifier):
         logs = np.log((counts + self.pseudocount) / (totals + self.pseudocount * size))
         return np.bincount(coded.owners, logs * (coded.codes < size))
 
-    def _leave_one_out(
-        self, sequences: pd.Series, target: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        model, coded = clone(self).fit(sequences, target), encode(sequences)
+    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+        """Count everyone's pairs, and take each player's own from those of their class."""
+        sequences, classes, target = labelled(sequences, labels, smallest_class=2)
+        model, coded = self.fit(sequences, target), encode(sequences)
         scores = model.log_scores(sequences).to_numpy(copy=True)
         player, before, after = coded.owners, coded.previous, coded.codes
         steps, own = pd.Series(player), target[player]
@@ -165,7 +161,7 @@ class MarkovChain(SequenceClassifier):
         totals -= steps.groupby([player, before]).transform("size").to_numpy()
         scores[np.arange(len(target)), target] = model._add_up(coded, counts, totals)
         alone = steps.groupby(after).transform("nunique").to_numpy() == 1
-        return scores.argmax(axis=1), np.bincount(player, alone) > 0
+        return exact_rows(with_predictions(scores, classes), fold, np.bincount(player, alone) > 0)
 
 
 class Shuffled(SequenceClassifier):
@@ -185,14 +181,10 @@ class Shuffled(SequenceClassifier):
         """The model's predictions for shuffled sequences."""
         return self.model_.predict(shuffle_actions(sequences, self.random_state + 1))
 
-    def leave_one_out(self, sequences: Sequences, labels: Any) -> np.ndarray:
-        """The model's leave-one-out predictions, after shuffling every sequence once.
-
-        Refitting would shuffle anew in each fold, so the two agree only as two shuffles do.
-        """
-        if not self._as_shipped():
-            return super().leave_one_out(sequences, labels)
-        return self.model.leave_one_out(shuffle_actions(sequences, self.random_state), labels)
+    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+        """Shuffle once. Refitting would shuffle anew in each fold, and agree as two shuffles do."""
+        shuffled = shuffle_actions(sequences, self.random_state)
+        return held_out(self.model, shuffled, labels, fold)[["predicted"]].reset_index(drop=True)
 
 
 def with_baselines(hmm: Any, *, ngrams: bool = False) -> dict[str, Any]:

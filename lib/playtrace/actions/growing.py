@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtrace.actions.parameters import MAX_STATES, Parameters
+from playtrace.actions.parameters import MAX_STATES, Parameters, baum_welch
 from playtrace.actions.sequences import Coded
 from playtrace.parallel import parallel_map
 
@@ -53,13 +53,8 @@ class Candidate(NamedTuple):
         """Baum-Welch for each class's model on its weighted `members`, drawn towards this one."""
         prior = [PRIOR * part for part in self.model]
         hidden = (self.model.emissions > 0).sum(axis=0).max() > 1
-        for _ in range(iterations if hidden else 1):
-            counts = [model.expect(*own)[1] for model, own in zip(models, members, strict=True)]
-            if not self.own_emissions:
-                pooled = np.sum([each.emissions for each in counts], axis=0)
-                counts = [each._replace(emissions=pooled) for each in counts]
-            models = [each.plus(*prior).normalised() for each in counts]
-        return models
+        needed, shared = iterations if hidden else 1, not self.own_emissions
+        return baum_welch(models, members, prior, needed, shared_emissions=shared).models
 
 
 def grow(coded: Coded, splits: dict[str, int], seed: int) -> list[tuple[str, Parameters]]:
@@ -94,11 +89,8 @@ def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[Parameters]:
 
 def _train(model: Parameters, coded: Coded, iterations: int) -> tuple[Parameters, np.ndarray]:
     """The model after Baum-Welch, and how many actions each state emitted."""
-    smoothing = PSEUDOCOUNT, PSEUDOCOUNT, PSEUDOCOUNT * (model.emissions > 0)
-    for _ in range(iterations):
-        counts = model.expect(coded)[1]
-        model = counts.plus(*smoothing).normalised()
-    return model, counts.emissions.sum(axis=1)
+    trained = baum_welch([model], [(coded, 1)], model.pseudocounts(PSEUDOCOUNT), iterations)
+    return trained.models[0], trained.counts[0].emissions.sum(axis=1)
 
 
 def _split(model: Parameters, use: np.ndarray, kind: str, rng: np.random.Generator) -> Parameters:

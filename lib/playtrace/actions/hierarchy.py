@@ -1,9 +1,9 @@
 """Cross-validate classifiers down a hierarchy of labels (Matsumoto and Thawonmas, section 4)."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -11,16 +11,48 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
+import playtrace
 from playtrace.actions.auto import AutoHMMClassifier
-from playtrace.actions.base import UNDECIDED, RandomStartWarning, SequenceClassifier
-from playtrace.actions.baselines import baselines
 from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, UnseenActionWarning, as_series, encode
-from playtrace.intervals import balanced_accuracy, interval
+from playtrace.intervals import interval
 from playtrace.labels import per_player
 from playtrace.parallel import parallel_map
+from playtrace.validation import UNDECIDED, held_out
 
 LEAVE_ONE_OUT = "leave-one-out"
+
+
+class _Tree(NamedTuple):
+    """The hierarchy, with an entry per player. A node is a path of labels from the root."""
+
+    labels: pd.DataFrame  #: a column per level; a type that is not divided repeats its label
+    paths: list[pd.Series]  #: by depth, from the root at 0: the node's name
+    nodes: list[np.ndarray]  #: and its number
+
+
+class _Choice(NamedTuple):
+    """One classifier's job: choose among a node's children, for the players in `test`."""
+
+    depth: int
+    node: int
+    train: np.ndarray
+    test: np.ndarray
+    child: np.ndarray  #: each player's true node, one level down
+
+
+def _tree(levels: pd.DataFrame, players: pd.Index) -> _Tree:
+    given = levels.astype(object).where(levels.notna() & (levels != ""))
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pandas 2 downcasts
+        given = given.ffill(axis=1)
+    labels = pd.DataFrame({level: per_player(given[level], players) for level in levels})
+    paths, nodes = [pd.Series("", labels.index)], [np.zeros(len(labels), int)]
+    for depth, level in enumerate(labels):
+        paths.append((paths[-1] + " / " if depth else "") + labels[level].astype(str))
+        nodes.append(labels.groupby([nodes[-1], labels[level].astype(str)]).ngroup().to_numpy())
+    if nodes[-1].max() == 0:
+        raise ValueError(f"Every player is labelled {paths[-1][0]!r}: need at least two classes.")
+    return _Tree(labels, paths, nodes)
 
 
 def _predict(
@@ -47,12 +79,11 @@ def _numbers(predicted: Any) -> np.ndarray:
 
 
 def _decide(
-    classifiers: Mapping[str, Any], sequences: pd.Series, job: tuple[Any, ...]
+    classifiers: Mapping[str, Any], sequences: pd.Series, choice: _Choice
 ) -> dict[str, np.ndarray]:
-    """Choose among one node's children for the `test` players, learning from those in `train`."""
-    _, _, train, test, child = job
-    with warnings.catch_warnings(action="ignore", category=UnseenActionWarning):
-        warnings.simplefilter("ignore", RandomStartWarning)  # the caller gives each of these once
+    """Each classifier's answer to a `choice`."""
+    _, _, train, test, child = choice
+    with warnings.catch_warnings(action="ignore", category=UnseenActionWarning):  # counted apart
         if not (train & test).any() or len(set(child[train])) == 1:
             return _predict(classifiers, sequences[train], child[train], sequences[test])
         # Leave-one-out. Players from other branches were never in this node's training set.
@@ -62,7 +93,8 @@ def _decide(
             for name in classifiers:
                 chosen[name][~train] = others[name]
         for name, model in classifiers.items():
-            chosen[name][train] = _numbers(model.leave_one_out(sequences[train], child[train]))
+            own = held_out(model, sequences[train], child[train])
+            chosen[name][train] = _numbers(own.predicted)
         return chosen
 
 
@@ -83,11 +115,56 @@ def _assign_folds(paths: pd.Series, folds: int | str, groups: Any, seed: int) ->
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     split = splitter(folds, shuffle=True, random_state=seed).split
     fold = np.empty(len(paths), int)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # each has two, at least
+    # scikit-learn warns of a type with fewer players than folds. Each has two, which is enough.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         for number, (_, test) in enumerate(split(paths, paths, None if groups is None else units)):
             fold[test] = number
+    if (n := pd.Series(fold).groupby(paths).nunique()).min() < 2:
+        raise ValueError(f"One fold holds every player of type {n.idxmin()!r}: try other folds.")
     return fold
+
+
+def _choices(tree: _Tree, fold: np.ndarray, one_by_one: bool) -> list[_Choice]:
+    """A job for each node and fold. A job that leaves out `one_by_one` has all the folds."""
+    everyone = np.ones(len(fold), bool)
+    splits = [(everyone, everyone)]
+    if not one_by_one:
+        splits = [(fold != number, fold == number) for number in np.unique(fold)]
+    return [
+        _Choice(depth, node, train & (nodes == node), test, tree.nodes[depth + 1])
+        for depth, nodes in enumerate(tree.nodes[:-1])
+        for node in np.unique(nodes)
+        for train, test in splits
+    ]
+
+
+def _follow(answers: list[tuple[_Choice, np.ndarray]], depth: int, at: np.ndarray) -> np.ndarray:
+    """The child chosen for each player, by the classifier of the node that they are `at`."""
+    chosen = np.full(len(at), -1)
+    for choice, answer in answers:
+        if choice.depth == depth:
+            chosen[choice.test & (at == choice.node)] = answer[at[choice.test] == choice.node]
+    return chosen
+
+
+def _levels(tree: _Tree, answers: list[tuple[_Choice, np.ndarray]]) -> Iterator[dict[str, Any]]:
+    """One classifier's columns for each level: from the true parent, and from its own guess."""
+    chained = tree.nodes[0]
+    for depth, level in enumerate(tree.labels):
+        parent, truth = tree.nodes[depth : depth + 2]
+        predicted, chained = _follow(answers, depth, parent), _follow(answers, depth, chained)
+        label_of = tree.labels[level].groupby(truth).first().to_numpy()
+        if min(predicted.min(), chained.min()) < 0:
+            label_of = np.append(label_of.astype(object), UNDECIDED)
+        has_siblings = pd.Series(truth).groupby(parent).transform("nunique") > 1
+        yield {
+            "parent": tree.paths[depth],
+            "type": tree.labels[level],
+            "predicted": label_of[predicted],
+            "correct": pd.Series(predicted == truth, dtype="boolean").where(has_siblings),
+            "chained": label_of[chained],
+            "chained_correct": chained == truth,
+        }
 
 
 def cross_validate_hierarchy(
@@ -132,62 +209,22 @@ def cross_validate_hierarchy(
     sequences, levels = as_series(sequences), pd.DataFrame(levels)
     if not classifiers or levels.empty:
         raise ValueError("Give at least one classifier, and one level of labels.")
-    labels = levels.astype(object).where(levels.notna() & (levels != ""))
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pandas 2 downcasts
-        labels = labels.ffill(axis=1)
-    table = pd.DataFrame({level: per_player(labels[level], sequences.index) for level in levels})
-    # A node is a path from the root. nodes[d] numbers the nodes at depth d, for each player.
-    paths = [pd.Series("", table.index)]
-    nodes = [np.zeros(len(table), int)]
-    for depth, level in enumerate(table):
-        paths.append((paths[-1] + " / " if depth else "") + table[level].astype(str))
-        nodes.append(table.groupby([nodes[-1], table[level].astype(str)]).ngroup().to_numpy())
-    if nodes[-1].max() == 0:
-        raise ValueError(f"Every player is labelled {paths[-1][0]!r}: need at least two classes.")
+    tree = _tree(levels, sequences.index)
     groups = None if groups is None else per_player(groups, sequences.index, "group")
-    fold = _assign_folds(paths[-1], folds, groups, seed)
-
-    everyone = np.ones(len(fold), bool)
-    splits = [(everyone, everyone)]
-    if folds != LEAVE_ONE_OUT:
-        splits = [(fold != number, fold == number) for number in np.unique(fold)]
-    jobs = [
-        (depth, node, train & (nodes[depth] == node), test, nodes[depth + 1])
-        for depth in range(table.shape[1])
-        for node in np.unique(nodes[depth])
-        for train, test in splits
-    ]
-    if lost := [paths[d][nodes[d] == n].iloc[0] for d, n, train, *_ in jobs if not train.any()]:
-        raise ValueError(f"One fold holds every player of type {lost[0]!r}: try other folds.")
+    fold = _assign_folds(tree.paths[-1], folds, groups, seed)
     _warn_of_unseen_actions(sequences, fold)
-    for model in classifiers.values():
-        if isinstance(model, SequenceClassifier):
-            model._warn_of_settings()
+
+    choices = _choices(tree, fold, one_by_one=folds == LEAVE_ONE_OUT)
     n_jobs = 1 if folds == LEAVE_ONE_OUT else None  # there, each job spreads its own folds
     decide = partial(_decide, classifiers, sequences)
-    decisions = parallel_map(decide, jobs, description="Cross-validating", n_jobs=n_jobs)
+    decisions = parallel_map(decide, choices, description="Cross-validating", n_jobs=n_jobs)
 
     frames = []
     for name in classifiers:
-        chained = nodes[0]
-        for depth, level in enumerate(table):
-            parent, truth = nodes[depth], nodes[depth + 1]
-            routed, predicted, chained = chained, truth.copy(), np.full_like(truth, -1)
-            for (at, node, _, test, _), decision in zip(jobs, decisions, strict=True):
-                if at == depth:
-                    predicted[test & (parent == node)] = decision[name][parent[test] == node]
-                    chained[test & (routed == node)] = decision[name][routed[test] == node]
-            label_of = table[level].groupby(truth).first().to_numpy()
-            if min(predicted.min(), chained.min()) < 0:
-                label_of = np.append(label_of.astype(object), UNDECIDED)
-            choice = pd.Series(truth).groupby(parent).transform("nunique") > 1
-            columns = {
-                **{"method": name, "level": level, "player": sequences.index, "fold": fold},
-                **{"parent": paths[depth], "type": table[level], "predicted": label_of[predicted]},
-                "correct": pd.Series(predicted == truth, dtype="boolean").where(choice),
-                **{"chained": label_of[chained], "chained_correct": chained == truth},
-            }
-            frames.append(pd.DataFrame(columns))
+        answers = [(choice, each[name]) for choice, each in zip(choices, decisions, strict=True)]
+        for level, columns in zip(tree.labels, _levels(tree, answers), strict=True):
+            who = {"method": name, "level": level, "player": sequences.index, "fold": fold}
+            frames.append(pd.DataFrame(who | columns))
     return pd.concat(frames, ignore_index=True)
 
 
@@ -230,54 +267,8 @@ def recognition_rates(predictions: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"recognised": "Int64"})
 
 
-def compare_classifiers(
-    sequences: Sequences,
-    labels: Any,
-    model: Any = None,
-    *,
-    folds: int | str = 5,
-    groups: Any = None,
-    seed: int = 0,
-    return_predictions: bool = False,
-) -> Any:
-    """Cross-validate a classifier of actions against the baselines, on the same folds.
-
-    Parameters
-    ----------
-    sequences, labels
-        A sequence of actions and a label per player; or a column of labels per level.
-    model
-        By default ``AutoHMMClassifier(random_state=seed)``. Give several as a dictionary by name.
-    folds, groups, seed
-        As for `cross_validate_hierarchy`.
-    return_predictions
-        Also return that function's table, with a row per method, level and player.
-
-    Returns
-    -------
-    pandas.DataFrame
-        By ``method`` and ``level``, the balanced ``accuracy``: the mean of the types' recognition
-        rates. Its 95% interval (``low``, ``high``) resamples the groups, or else the players.
-    """
-    sequences = as_series(sequences)
-    model = AutoHMMClassifier(random_state=seed) if model is None else model
-    if not isinstance(model, Mapping):
-        names = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
-        model = {names.get(type(model), type(model).__name__): model}
-    if not isinstance(labels, pd.DataFrame):
-        labels = pd.DataFrame({"label": per_player(labels, sequences.index)}, sequences.index)
-    elif "player" in labels and labels.shape[1] > 1:
-        labels = labels.set_index("player")
-    methods = {**model, **{name: each for name, each in baselines().items() if name not in model}}
-    held = cross_validate_hierarchy(
-        methods, sequences, labels, folds=folds, groups=groups, seed=seed
-    )
-    rows = np.arange(len(sequences))
-    units = rows if groups is None else pd.factorize(per_player(groups, sequences.index))[0]
-    # The same subtype under two parents is two types.
-    judged = held.assign(
-        player=np.resize(rows, len(held)),
-        type=held.groupby(["parent", "type"], sort=False).ngroup(),
-    )
-    table = balanced_accuracy(judged, pd.Series(units), seed=seed)
-    return (table, held) if return_predictions else table
+def __getattr__(name: str) -> Any:
+    """`compare_classifiers` can still be imported from here."""
+    if name != "compare_classifiers":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return playtrace.compare_classifiers

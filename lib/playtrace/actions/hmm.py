@@ -8,10 +8,11 @@ import pandas as pd
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from playtrace.actions import base
+from playtrace.actions._fast.folds import held_out_scores
 from playtrace.actions.base import RandomStartWarning, check_whole, labelled
 from playtrace.actions.fitted import HMMPerClass
-from playtrace.actions.leave_one_out import leave_one_out_scores
-from playtrace.actions.parameters import MAX_STATES, Parameters, check_scoring
+from playtrace.actions.parameters import MAX_STATES, Parameters, Training, baum_welch, check_scoring
 from playtrace.actions.sequences import ACTIONS, Coded, Sequences, encode
 from playtrace.actions.table_1 import ZEREAL_EMISSIONS
 
@@ -91,43 +92,58 @@ class HMMClassifier(HMMPerClass):
         self.alphabet = alphabet
 
     def fit(self, sequences: Sequences, labels: Any) -> Self:
-        """Train a model on the sequences of each class, by Baum-Welch."""
+        """Train a model λ = (A, B, Π) on the sequences of each class."""
         sequences, self.classes_, target = labelled(sequences, labels)
         coded, table = self._prepare(sequences)
-        if table is None:
-            rng, n = check_random_state(self.random_state), self.n_states
-            shapes = (n, (n, n), (n, len(coded.alphabet)))
-            starts = [
-                Parameters(*(rng.exponential(size=shape) for shape in shapes)).normalised()
-                for _ in range(self.restarts)
-            ]
-            self.states_ = pd.Index([f"state {i + 1}" for i in range(n)], name="state")
-        else:
+
+        # The start: B is the table of emissions, and every element of A and Π is 1/N.
+        if table is not None:
             starts, self.states_ = [Parameters.untrained(table)], table.index
-        self.alphabet_, self.models_, self.history_ = coded.alphabet, {}, {}
+        else:
+            starts = self._random_starts(len(coded.alphabet))
+            self.states_ = pd.Index([f"state {i + 1}" for i in range(self.n_states)], name="state")
+
+        # The training: Baum-Welch, for one HMM per type of player.
+        trained = {}
         for position, name in enumerate(self.classes_.tolist()):
             own = coded.select(target == position)
-            runs = [self._baum_welch(start, own) for start in starts]
+            runs = [self._train(start, own) for start in starts]
             if len(runs) > 1:
-                runs.sort(key=lambda run: -run[0].log_scores(own, "forward").sum())
-            best, self.history_[name] = runs[0]
-            self.models_[name] = best.for_hmmlearn()
-        self.n_iter_ = pd.Series({name: len(h) for name, h in self.history_.items()})
-        self.converged_ = pd.Series({name: self._done(h) for name, h in self.history_.items()})
+                runs.sort(key=lambda run: -run.models[0].log_scores(own, "forward").sum())
+            trained[name] = runs[0]
+
+        self.alphabet_ = coded.alphabet
+        self.models_ = {name: run.models[0].for_hmmlearn() for name, run in trained.items()}
+        self.history_ = {name: run.history for name, run in trained.items()}
+        self.n_iter_ = pd.Series({name: len(run.history) for name, run in trained.items()})
+        self.converged_ = pd.Series({name: run.converged for name, run in trained.items()})
         return self
 
-    def log_scores(self, sequences: Sequences) -> pd.DataFrame:
-        """The natural log-probability of each player's sequence (row) in each class (column)."""
-        self._check_settings()
-        scores = super().log_scores(sequences)
-        self._warn_of_settings()
-        return scores
+    def _train(self, start: Parameters, coded: Coded) -> Training:
+        prior = start.pseudocounts(self.pseudocount)
+        return baum_welch([start], [(coded, 1)], prior, self.max_iter, self.tol)
 
-    def _warn_of_settings(self) -> None:
+    def log_scores(self, sequences: Sequences) -> pd.DataFrame:
+        """The natural log-probability of each player's sequence (row) in each class (column).
+
+        This is the paper's Viterbi step. `predict` then takes the class with the highest.
+        """
+        self._check_settings()
         if self.emissions is None and self.scoring == "viterbi":
             message = "Viterbi scores from random starts swing with random_state. Use "
             message += 'pt.AutoHMMClassifier(), or at least scoring="forward".'
-            warnings.warn(message, RandomStartWarning, stacklevel=3)
+            warnings.warn(message, RandomStartWarning, stacklevel=2)
+        return super().log_scores(sequences)
+
+    # That is the paper. The rest does without a table, checks the input, and is quick.
+
+    def _random_starts(self, actions: int) -> list[Parameters]:
+        rng, n = check_random_state(self.random_state), self.n_states
+        shapes = (n, (n, n), (n, actions))
+        return [
+            Parameters(*(rng.exponential(size=shape) for shape in shapes)).normalised()
+            for _ in range(self.restarts)
+        ]
 
     def _check_settings(self) -> None:
         if np.isscalar(self.emissions):
@@ -169,22 +185,10 @@ class HMMClassifier(HMMPerClass):
         declared = self.emissions is not None or self.alphabet is not None
         return encode(sequences, self.alphabet_, declared=declared)
 
-    def _done(self, history: list[float]) -> bool:
-        return bool(self.tol > 0 and len(history) > 1 and history[-1] - history[-2] < self.tol)
-
-    def _baum_welch(self, now: Parameters, coded: Coded) -> tuple[Parameters, list[float]]:
-        smoothing = self.pseudocount, self.pseudocount, self.pseudocount * (now.emissions > 0)
-        history: list[float] = []
-        while len(history) < self.max_iter and not self._done(history):
-            scores, counts = now.expect(coded)
-            history.append(float(scores.sum()) / len(coded.codes))
-            now = counts.plus(*smoothing).normalised()
-        return now, history
-
-    def _leave_one_out(
-        self, sequences: pd.Series, target: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray] | None:
+    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> Any:
         if self.emissions is None:
             return None
-        scores = leave_one_out_scores(self, sequences, target).to_numpy()
-        return scores.argmax(axis=1), np.zeros(len(target), bool)
+        sequences, classes, target = labelled(sequences, labels, smallest_class=2)
+        viterbi, forward = held_out_scores([self], sequences, target)[:, 0]
+        scores = viterbi if self.scoring == "viterbi" else forward
+        return base.exact_rows(base.with_predictions(scores, classes), fold)

@@ -1,12 +1,12 @@
-"""One hidden Markov model as three arrays, with the two steps of Baum-Welch."""
+"""One hidden Markov model as three arrays, and Baum-Welch, which trains it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
-from playtrace.actions import recursions
-from playtrace.actions.lanes import LANES
+from playtrace.actions._fast import recursions
 from playtrace.actions.sequences import Coded
 
 SCORINGS = ("viterbi", "forward")
@@ -43,9 +43,9 @@ class Parameters(NamedTuple):
         model.startprob_, model.transmat_, model.emissionprob_ = self
         return model
 
-    def plus(self, *more: Any) -> "Parameters":
-        """These counts with `more` added: a number or an array for each of the three."""
-        return Parameters(*(mine + other for mine, other in zip(self, more, strict=True)))
+    def pseudocounts(self, count: float) -> "Parameters":
+        """`count` for every start, transition and emission, except that zeros stay zero."""
+        return Parameters(np.array(count), np.array(count), count * (self.emissions > 0))
 
     def normalised(self) -> "Parameters":
         """The M step: these counts as chances."""
@@ -56,20 +56,9 @@ class Parameters(NamedTuple):
 
         A player counts as often as their weight. Every state emits an unseen action alike.
         """
-        n, emit = len(self.start), self._by_action()
-        low = (emit > 0).argmax(axis=1)
-        width = n - (emit[:, ::-1] > 0).argmax(axis=1) - low
-        if coded.codes.max(initial=0) < len(width) - 1:
-            width[-1] = 1  # no action is unseen, so keep no room for one
-        start, trans = np.zeros(n + LANES), np.zeros((n + LANES, n + LANES))
-        start[:n], trans[:n, :n] = self.start, self.transitions
-        emit = np.hstack([emit, np.zeros((len(emit), LANES))])
-        weights = (np.ones(len(coded.lengths)) * weights)[coded.run_owners]
-        scores, starts, steps, emitted = recursions.forward_backward(
-            coded.codes, coded.runs, weights, start, trans.ravel(), emit.ravel(), low, width
-        )
-        steps, emitted = steps.reshape(trans.shape)[:n, :n], emitted.reshape(emit.shape)[:-1, :n]
-        return np.bincount(coded.run_owners, scores), Parameters(starts[:n], steps, emitted.T)
+        model = self.start, self.transitions, self._by_action()
+        scores, *counts = recursions.expect(*model, coded, weights)
+        return scores, Parameters(*counts)
 
     def log_scores(self, coded: Coded, scoring: str = "forward") -> np.ndarray:
         """Each player's log-probability: over all paths of states, or along the best."""
@@ -82,3 +71,40 @@ class Parameters(NamedTuple):
 
     def _by_action(self) -> np.ndarray:
         return np.ascontiguousarray(np.vstack([self.emissions.T, np.ones(len(self.start))]))
+
+
+class Training(NamedTuple):
+    """The result of `baum_welch`."""
+
+    models: list[Parameters]
+    history: list[float]  #: the log-likelihood per action at the start of each iteration
+    converged: bool
+    counts: list[Parameters]  #: what the last iteration expected
+
+
+def baum_welch(
+    models: list[Parameters],
+    members: Sequence[tuple[Coded, Any]],
+    prior: Sequence[np.ndarray],
+    iterations: int,
+    tol: float = 0,
+    shared_emissions: bool = False,
+) -> Training:
+    """Train each of some models on its `members`: sequences, and each player's weight.
+
+    An iteration counts how often each start, transition and emission is expected to have been used,
+    adds the counts of the `prior`, and turns them into chances. Training ends early once the gain
+    in log-likelihood per action is under `tol`, unless that is 0.
+    """
+    history, converged, counts = list[float](), False, []
+    actions = sum(len(coded.codes) for coded, _ in members)
+    while len(history) < iterations and not converged:
+        expected = [model.expect(*own) for model, own in zip(models, members, strict=True)]
+        counts = [each for _, each in expected]
+        if shared_emissions:
+            pooled = np.sum([each.emissions for each in counts], axis=0)
+            counts = [each._replace(emissions=pooled) for each in counts]
+        models = [Parameters(*map(np.add, each, prior)).normalised() for each in counts]
+        history.append(sum(float(scores.sum()) for scores, _ in expected) / max(actions, 1))
+        converged = bool(tol > 0 and len(history) > 1 and history[-1] - history[-2] < tol)
+    return Training(models, history, converged, counts)

@@ -74,11 +74,13 @@ def _screen(args: argparse.Namespace) -> None:
         use_style()
         save_sheets(moves, shown, detector, args.plot)
         print(f"Wrote {len(shown):,} sheet(s) of evidence to {args.plot}", file=sys.stderr)
-    as_csv = args.csv and not to_file
-    _print(results.as_csv(shown, digits=15).rstrip("\n") if as_csv else _readable(shown, report))
+    if args.csv and not to_file:
+        _print(results.as_csv(shown, digits=15).rstrip("\n"))
+    else:
+        _print(_readable(shown, report, bundled=not args.detector))
 
 
-def _readable(shown: Any, report: Any) -> str:
+def _readable(shown: Any, report: Any, bundled: bool) -> str:
     rows = [["player", "verdict", *_PRINTED, "reason"]]
     for row in shown.itertuples():
         cells = [format(getattr(row, n), spec).replace("nan", "-") for n, spec in _PRINTED.items()]
@@ -97,7 +99,7 @@ def _readable(shown: Any, report: Any) -> str:
         f"{counts}." + f" Shown: the {len(shown):,} most suspect." * (len(shown) < len(report)),
         f"The false-positive rate of {100 * rate:g}% holds for one look, and rests on {rests_on}.",
     ]
-    if "simulated" in rests_on:
+    if bundled:
         lines.append("That guarantees nothing about real people: see playtrace calibrate --help.")
     return "\n".join(lines)
 

@@ -12,17 +12,3 @@ from playtrace.datasets._recorded import (
 )
 from playtrace.datasets._tap_game import tap_game
 from playtrace.read.download import DataUnavailable, public_data_cached
-
-__all__ = [
-    "DataUnavailable",
-    "bot_manifest",
-    "capture_path",
-    "hanabi",
-    "heroes",
-    "public_data_cached",
-    "ragnarok_replays",
-    "recorded_bots",
-    "recorded_humans",
-    "server_log",
-    "tap_game",
-]

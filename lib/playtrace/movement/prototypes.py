@@ -1,4 +1,4 @@
-"""The nearest-centroid classifier of van Kesteren et al., and its leave-one-out."""
+"""The nearest-centroid classifier of van Kesteren et al., in the order of their section 4."""
 
 import warnings
 from collections.abc import Iterable
@@ -6,16 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from playtrace.labels import per_player, players_of
-from playtrace.movement import selection
-from playtrace.validation import UNDECIDED, NoAngleKept, NothingToCompare, unchanged
+from playtrace.movement import _fast, selection
+from playtrace.movement.bins import Bins, warn_if_cut
+from playtrace.movement.selection import ratio
+from playtrace.validation import UNDECIDED, NoAngleKept, NothingToCompare, PlayerClassifier
 from playtrace.validation import leave_one_out as leave_one_out
 
 Ranges = Iterable[int | tuple[int, int]]
+
+
+class NoAnglesWarning(UserWarning):
+    """Some players have no angle, so they neither train a model nor get a verdict."""
 
 
 def innocent(classes: Any) -> int:
@@ -24,7 +28,7 @@ def innocent(classes: Any) -> int:
     return int(second == "human" or first == "bot")
 
 
-class PrototypeClassifier(ClassifierMixin, BaseEstimator):
+class PrototypeClassifier(PlayerClassifier):
     """Give a player the class whose average angle histogram is nearest (equations 1 to 3).
 
     A prototype pools its class's counts. Distance is the sum of squared differences over the
@@ -93,32 +97,79 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from angle counts and two classes of labels; a Series is matched by player."""
-        binned, totals, labels = self._prepare(X, y)
-        members = [(labels == name) & (totals > 0) for name in self.classes_]
-        if self.selector is None:
-            summaries = [selection.summarise(binned[m] / totals[m, None]) for m in members]
-            p, selected = self._test(*summaries)
-        else:
-            shares = _ratio(binned, totals[:, None])
-            selected = self._ask(shares, labels, players_of(X), totals > 0)
-            p = np.full(len(selected), np.nan)
+        counts, totals, labels = self._prepare(X, y)
+        moved = totals > 0
+
+        # Equation 1: a prototype is its class's counts at each angle, over all of their counts.
+        members = [(labels == name) & moved for name in self.classes_]
+        prototypes = [counts[own].sum(axis=0) / totals[own].sum() for own in members]
+
+        # The filter: only the angles at which the classes differ are compared.
+        shares = counts[moved] / totals[moved, None]
+        p, selected = self._select(shares, labels[moved], players_of(X)[moved])
         if not selected.any():
             raise NoAngleKept(f"The filter keeps no angle. {NoAngleKept.REMEDY}")
-        prototypes = [binned[m].sum(axis=0) / totals[m].sum() for m in members]
-        self.prototypes_ = pd.DataFrame(prototypes, self.classes_, self._bins)
-        self.p_values_ = pd.Series(p, self._bins, name="p")
-        self.selected_ = pd.Series(selected, self._bins, name="selected")
+
+        self.prototypes_ = pd.DataFrame(prototypes, self.classes_, self.bins_.names)
+        self.p_values_ = pd.Series(p, self.bins_.names, name="p")
+        self.selected_ = pd.Series(selected, self.bins_.names, name="selected")
         return self
 
     def histograms(self, X: Any) -> pd.DataFrame:
-        """Players x bins: the shares that are compared with the prototypes."""
+        """Players x bins: the paper's x, which is each player's counts as shares."""
         check_is_fitted(self)
-        binned, totals = self._bin(X)
-        return pd.DataFrame(_ratio(binned, totals[:, None]), players_of(X), self._bins)
+        counts, totals = self.bins_.count(X)
+        return pd.DataFrame(ratio(counts, totals[:, None]), players_of(X), self.bins_.names)
 
     def distances(self, X: Any) -> pd.DataFrame:
-        """Players x classes: the squared distance to each prototype; NaN without angles."""
+        """Players x classes: equations 2 and 3, a sum over the kept angles; NaN without angles."""
         return pd.DataFrame(self._parts(X).sum(axis=-1).T, players_of(X), self.classes_)
+
+    def _terms(self, shares: np.ndarray, prototype: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        """What equations 2 and 3 add up: a term for each player and bin; 0 for a dropped bin."""
+        shares, prototype = shares * kept, prototype * kept
+        if self.renormalise:
+            shares = ratio(shares, shares.sum(axis=-1, keepdims=True))
+            prototype = np.nan_to_num(ratio(prototype, prototype.sum(axis=-1, keepdims=True)))
+        return (shares - prototype) ** 2
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The nearer class of each player."""
+        distances = self.distances(X).to_numpy()
+        if unknown := np.isnan(distances).any(axis=1).sum():
+            message = f"{unknown} player(s) have no angles to compare: undecided."
+            warnings.warn(message, NoAnglesWarning, stacklevel=2)
+        return self._nearer(distances)
+
+    def _nearer(self, distances: np.ndarray) -> np.ndarray:
+        """The paper's rule: human if the distance to the humans is no greater, and else bot."""
+        tie = np.isclose(distances[:, 0], distances[:, 1], rtol=1e-12, atol=0)
+        nearer = self.classes_[np.where(tie, innocent(self.classes_), distances.argmin(axis=1))]
+        unknown = np.isnan(distances).any(axis=1)
+        return np.where(unknown, UNDECIDED, nearer.astype(object)) if unknown.any() else nearer
+
+    def _select(
+        self, shares: np.ndarray, labels: np.ndarray, players: pd.Index
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The p-values and the bins kept, by the paper's t-test or by the selector."""
+        bins, untested = self.bins_, np.full(shares.shape[1], np.nan)
+        if not bins.considered.any() or self.selector is None and self.alpha is None:
+            return untested, bins.considered
+        if self.selector is None:
+            return self._test(*(selection.summarise(shares[labels == c]) for c in self.classes_))
+        seen = pd.DataFrame(shares[:, bins.considered], players, bins.names[bins.considered])
+        classes = pd.Series(labels, players, name="label")
+        return untested, bins.holding(selection.chosen_by(self.selector, seen, classes))
+
+    def _test(self, a: selection.Summary, b: selection.Summary) -> tuple[np.ndarray, np.ndarray]:
+        """A t-test of the two classes' shares in each bin: its p-value, and whether it passes."""
+        tested, p = self.bins_.considered, np.full(a.mean.shape, np.nan)
+        if tested.any():
+            raw = selection.p_values(a, b, self.test)
+            p[..., tested] = selection.corrected(raw[..., tested], self.correction)
+        return p, p < self.alpha
+
+    # That is the paper. The rest explains a verdict, serves scikit-learn and checks the input.
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Players x bins: each angle's part of `decision_function`, to which the rows sum.
@@ -126,164 +177,37 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         A positive part speaks for ``classes_[1]``. An angle that the filter drops has 0.
         """
         first, second = self._parts(X)
-        return pd.DataFrame(first - second, players_of(X), self._bins)
+        return pd.DataFrame(first - second, players_of(X), self.bins_.names)
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """How much nearer each player is to ``classes_[1]`` than to ``classes_[0]``."""
+        """How much nearer each player is to ``classes_[1]`` than to ``classes_[0]``.
+
+        Classes are sorted, as in scikit-learn, so of ``bot`` and ``human`` a high score is *human*.
+        """
         return -np.diff(self.distances(X).to_numpy())[:, 0]
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The nearer class of each player."""
-        distances = self.distances(X).to_numpy()
-        if unknown := np.isnan(distances).any(axis=1).sum():
-            warnings.warn(
-                f"{unknown} player(s) have no angles to compare: undecided.", stacklevel=2
-            )
-        return self._nearer(distances)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of players predicted rightly; labels are matched as in `fit`."""
-        players = players_of(X)
-        weights = None if sample_weight is None else per_player(sample_weight, players, "weight")
-        right = self.predict(X).astype(object) == per_player(y, players).astype(object)
-        return float(np.average(right, weights=weights))
+    def _parts(self, X: Any) -> np.ndarray:
+        """Classes x players x bins: the terms of the distance to each prototype."""
+        shares, kept = self.histograms(X).to_numpy(), self.selected_.to_numpy()
+        return np.array([self._terms(shares, each, kept) for each in self.prototypes_.to_numpy()])
 
     def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Check the settings and labels, lay out the bins, and bin the training counts."""
+        """Check the settings and labels, lay out the bins, and count the training players."""
         if self.alpha is not None and not 0 < self.alpha <= 1:
             raise ValueError(f"alpha must be above 0 and at most 1, or None, not {self.alpha!r}.")
-        if self.bin_width not in range(1, 181):
-            raise ValueError(f"bin_width must be 1 to 180 whole degrees, not {self.bin_width!r}.")
-        for pair in (self.keep, self.drop):
-            if (
-                isinstance(pair, tuple)
-                and len(pair) == 2
-                and np.isscalar(pair[0])
-                and np.isscalar(pair[1])
-            ):
-                raise ValueError(f"Write [{pair}] for a range, or {list(pair)} for two angles.")
-        angles = self._angles = _angles(X)
-        if len(angles) < 181 and isinstance(X, pd.DataFrame) and X.columns.name == "angle":
-            warnings.warn(
-                f"Shares are taken of these {len(angles)} column(s) alone, not of all of a "
-                "player's angles. To filter as the paper does, pass all the counts and use keep=.",
-                stacklevel=3,
-            )
-        self.n_features_in_ = len(angles)
-        allowed = selection.angle_mask([(0, 180)] if self.keep is None else self.keep, "keep")
-        allowed &= ~selection.angle_mask([] if self.drop is None else self.drop, "drop")
-        bins, position = np.unique(self._bin_of(angles), return_inverse=True)
-        self._bins = pd.Index(bins, name="angle")
-        rows = np.arange(len(angles) + 1)
-        self._binning = csr_array((allowed[angles], position, rows), dtype=float)
-        self._considered = np.bincount(position, allowed[angles]) > 0
-
-        binned, totals = self._bin(X)
-        labels = per_player(y, players_of(X))
+        self.bins_ = Bins(X, self.keep, self.drop, self.bin_width)
+        counts, totals = self.bins_.count(X)
+        warn_if_cut(X)
+        self.n_features_in_, labels = len(self.bins_.columns), per_player(y, players_of(X))
         if empty := (totals == 0).sum():
-            warnings.warn(f"Left {empty} player(s) without angles out of training.", stacklevel=3)
+            message = f"Left {empty} player(s) without angles out of training."
+            warnings.warn(message, NoAnglesWarning, stacklevel=3)
         self.classes_ = np.unique(labels[totals > 0])
         if len(self.classes_) != 2:
             raise (NothingToCompare if len(set(labels)) == 2 else ValueError)(
                 f"Expected players with angles in two classes, found {self.classes_.tolist()}. "
                 "Label the players with exactly two, such as human and bot."
             )
-        return binned, totals, labels
+        return counts, totals, labels
 
-    def _bin_of(self, angles: np.ndarray) -> np.ndarray:
-        return np.minimum(np.ceil(angles / self.bin_width) * self.bin_width, 180).astype(int)
-
-    def _bin(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        counts = np.asarray(X, float)
-        if counts.ndim != 2 or not (np.isfinite(counts) & (counts >= 0)).all():
-            raise ValueError("counts must be players x angles, with no NaN and nothing negative.")
-        if not np.array_equal(_angles(X), self._angles):
-            raise ValueError("These counts have other angles as columns than the training counts.")
-        return counts @ self._binning, counts.sum(axis=1)
-
-    def _test(self, a: selection.Summary, b: selection.Summary) -> tuple[np.ndarray, np.ndarray]:
-        """The p-values, and the bins kept: for one fit, or with a row for each fold."""
-        tested, p = self._considered, np.full(a.mean.shape, np.nan)
-        if self.alpha is None:
-            return p, np.broadcast_to(tested, p.shape)
-        if tested.any():
-            raw = selection.p_values(a, b, self.test)
-            p[..., tested] = selection.corrected(raw[..., tested], self.correction)
-        return p, p < self.alpha
-
-    def _ask(
-        self, shares: np.ndarray, labels: np.ndarray, players: pd.Index, train: np.ndarray
-    ) -> np.ndarray:
-        """The bins that the selector keeps, when it sees only the players in `train`."""
-        if not self._considered.any():
-            return self._considered
-        seen = pd.DataFrame(shares[train], players[train], self._bins).loc[:, self._considered]
-        classes = pd.Series(labels[train], seen.index, name="label")
-        angles = selection.chosen_by(self.selector, seen, classes)
-        return self._bins.isin(self._bin_of(angles)) & self._considered
-
-    def _parts(self, X: Any) -> np.ndarray:
-        """Classes x players x bins: the terms of equations 2 and 3."""
-        shares, centres = self.histograms(X).to_numpy(), self.prototypes_.to_numpy()
-        return self._squares(shares, centres[:, None], self.selected_.to_numpy())
-
-    def _squares(self, shares: np.ndarray, centre: np.ndarray, selected: np.ndarray) -> np.ndarray:
-        shares, centre = shares * selected, centre * selected
-        if self.renormalise:
-            shares = _ratio(shares, shares.sum(axis=-1, keepdims=True))
-            centre = np.nan_to_num(_ratio(centre, centre.sum(axis=-1, keepdims=True)))
-        return (shares - centre) ** 2
-
-    def _nearer(self, distances: np.ndarray) -> np.ndarray:
-        tie = np.isclose(distances[:, 0], distances[:, 1], rtol=1e-12, atol=0)
-        nearer = self.classes_[np.where(tie, innocent(self.classes_), distances.argmin(axis=1))]
-        unknown = np.isnan(distances).any(axis=1)
-        return np.where(unknown, UNDECIDED, nearer.astype(object)) if unknown.any() else nearer
-
-    def _held_out(self, X: Any, y: Any, select: str) -> pd.DataFrame | None:
-        """`leave_one_out`, taking each fold's sums by subtracting one player from the totals."""
-        if not unchanged(self, PrototypeClassifier):
-            return None
-        binned, totals, labels = self._prepare(X, y)
-        shares, players, moved = _ratio(binned, totals[:, None]), players_of(X), totals > 0
-        members = [(labels == name) & moved for name in self.classes_]
-        if min(m.sum() for m in members) < 2:
-            raise NothingToCompare("Leave-one-out needs two players with angles in each class.")
-        summaries = [selection.summarise(shares[m]) for m in members]
-        distances, kept = np.full((len(labels), 2), np.nan), np.zeros(len(labels), int)
-        for own, other in ((0, 1), (1, 0)):
-            held, rest, summary = members[own], members[other], summaries[own]
-            if self.selector is not None:
-                hidden = np.flatnonzero(held) if select == "inside" else [-1]
-                folds = (moved & (np.arange(len(labels)) != row) for row in hidden)
-                selected = np.array([self._ask(shares, labels, players, fold) for fold in folds])
-            else:
-                if select == "inside":
-                    summary = selection.summarise_without_each(shares[held])
-                selected = self._test(summary, summaries[other])[1]
-            without = (binned[held].sum(0) - binned[held]) / (
-                totals[held].sum() - totals[held, None]
-            )
-            opposite = binned[rest].sum(0) / totals[rest].sum()
-            distances[held, own] = self._squares(shares[held], without, selected).sum(axis=-1)
-            distances[held, other] = self._squares(shares[held], opposite, selected).sum(axis=-1)
-            kept[held] = selected.sum(axis=-1)
-        distances[kept == 0] = np.nan
-        result = {"label": labels, "predicted": self._nearer(distances), "kept": kept}
-        result |= {f"to {name}": distances[:, i] for i, name in enumerate(self.classes_)}
-        return pd.DataFrame(result, players)
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)
-
-
-def _angles(counts: Any) -> np.ndarray:
-    columns = counts.columns if hasattr(counts, "columns") else range(np.shape(counts)[-1])
-    angles = pd.to_numeric(np.asarray(columns), errors="coerce")
-    if not (known := np.isin(angles, np.arange(181))).all():
-        raise ValueError(
-            f"Column {columns[known.argmin()]!r} is not an angle from 0 to 180. "
-            "Pass the table that angle_counts returns."
-        )
-    return angles.astype(int)
+    _short_cut = _fast.leave_out

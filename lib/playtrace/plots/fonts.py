@@ -1,39 +1,35 @@
-"""Fonts for names in Korean, Japanese and Chinese, and fonts that travel inside an SVG file."""
+"""Fonts for names in Korean, Japanese and Chinese."""
 
-import base64
-import io
 import logging
 import os
 import warnings
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import matplotlib
-from matplotlib import _text_helpers, font_manager
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, fontManager
+from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+_OWN = "DejaVu Sans"
 
-@cache
-def _fallbacks() -> list[str]:
-    """Installed fonts that between them cover Hangul, kana and Han. Such fonts are large files."""
-    wanted, names = set(map(ord, "한あ漢汉")), []
-    for path in sorted(font_manager.findSystemFonts(), key=lambda p: ("Regular" not in p, p)):
-        with suppress(OSError, RuntimeError):  # a file that FreeType cannot open
-            if wanted and os.path.getsize(path) > 1e6:
-                font = font_manager.get_font(path)
-                if covered := set(filter(font.get_char_index, wanted)):
-                    font_manager.fontManager.addfont(path)
-                    names.append(font.family_name)
-                    wanted -= covered
-    return names
+
+def _lacking(path: str, characters: set[str]) -> set[str]:
+    font = FT2Font(path)
+    return {each for each in characters if not font.get_char_index(ord(each))}
 
 
 @cache
-def _warn_once() -> None:
-    message = "No installed font has all of a figure's characters, so some are drawn as boxes."
-    warnings.warn(f"{message} For Korean or Japanese, install Noto Sans CJK.", stacklevel=2)
+def _fallbacks() -> dict[str, str]:
+    """Fonts in matplotlib's list that cover Hangul, kana and Han between them, and their files."""
+    wanted, found = set("한あ漢汉"), {}
+    for font in sorted(fontManager.ttflist, key=lambda font: (font.weight != 400, font.fname)):
+        with suppress(OSError, RuntimeError):  # a file that is gone, or that FreeType cannot open
+            large = wanted and os.path.getsize(font.fname) > 1e6  # as all such fonts are
+            if large and (left := _lacking(font.fname, wanted)) != wanted:
+                wanted, found[font.name] = left, font.fname
+    return found
 
 
 def _not_about_weight(record: logging.LogRecord) -> bool:
@@ -41,33 +37,27 @@ def _not_about_weight(record: logging.LogRecord) -> bool:
 
 
 def use_fallbacks() -> None:
-    """Draw what the style's font lacks in one that has it; else warn once, not for each glyph."""
-    matplotlib.rcParams["font.family"] = ["DejaVu Sans", *_fallbacks()]
+    """Draw what the style's font lacks in one that has it."""
+    matplotlib.rcParams["font.family"] = [_OWN, *_fallbacks()]
     logging.getLogger("matplotlib.font_manager").addFilter(_not_about_weight)
-    _text_helpers.warn_on_missing_glyph = lambda *_: _warn_once()  # type: ignore[assignment]
+    # matplotlib warns for each glyph, with no category or setting. `warn_of_boxes` says it once.
+    warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
 
 
-def embed(svg: Path, figure: Figure) -> None:
-    """Put into an SVG file the glyphs that its `figure` uses, so that its text stays text."""
-    from fontTools import subset
+def foreign(figure: Figure) -> set[str]:
+    """The characters in a figure that the style's own font lacks."""
+    text = "".join(each.get_text() for each in figure.findobj(Text))
+    return _lacking(findfont(_OWN), set(filter(str.isprintable, text)))
 
-    texts, faces = figure.findobj(Text), []
-    characters = "".join(text.get_text() for text in texts)
-    used = {(f, t.get_fontstyle(), t.get_fontweight()) for t in texts for f in t.get_fontfamily()}
-    for family, style, weight in sorted(used, key=str):
-        path = font_manager.findfont(
-            font_manager.FontProperties(family=[family], style=style, weight=weight)
+
+def warn_of_boxes(figure: Figure) -> None:
+    """Say so if no font has some of a figure's characters."""
+    missing = foreign(figure)
+    for path in _fallbacks().values():
+        missing = missing and _lacking(path, missing)
+    if missing:
+        warnings.warn(
+            "No font has all of a figure's characters, so some are drawn as boxes. For Korean or "
+            "Japanese, install Noto Sans CJK and clear matplotlib.get_cachedir().",
+            stacklevel=1,
         )
-        options = subset.Options(font_number=0)
-        options.drop_tables += ["FFTM"]
-        font, subsetter = subset.load_font(str(path), options), subset.Subsetter(options)
-        subsetter.populate(text=characters)
-        subsetter.subset(font)
-        font.save(data := io.BytesIO())
-        name = font["name"].getDebugName(1)
-        source = f"url(data:font/ttf;base64,{base64.b64encode(data.getvalue()).decode()})"
-        faces.append(
-            f"@font-face{{font-family:'{name}';font-style:{style};font-weight:{weight};src:{source}}}"
-        )
-    text = svg.read_text("utf-8").replace("</style>", "".join(faces) + "</style>", 1)
-    svg.write_text(text, "utf-8")

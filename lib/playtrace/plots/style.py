@@ -17,7 +17,6 @@ STYLE_SHEET = Path(__file__).with_name("playtrace.mplstyle")
 
 #: Each format's metadata, without what would make an unchanged figure a changed file.
 _UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
-_TRUETYPE: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "playtrace"}
 
 #: One colour per class (Okabe and Ito's palette), and per method (Paul Tol's).
 COLORS = {
@@ -73,6 +72,7 @@ def mark_data(figure: Figure, data: str) -> None:
     figure.supxlabel(
         mark, x=0.995, ha="right", size=8.5, style="italic", color="#555", parse_math=False
     )
+    fonts.warn_of_boxes(figure)
 
 
 def save_figure(figure: Figure, name: str, data: str) -> None:
@@ -86,9 +86,8 @@ def save_figure(figure: Figure, name: str, data: str) -> None:
     names = [name]
     if Path(name).suffix[1:].lower() not in _UNDATED:
         names = [f"{name}.{kind}" for kind in ("png", settings.vector_format()) if kind]
+    # Journals ask for TrueType, but only Type 3 can hold every fallback's glyphs.
+    saving: Any = {"pdf.fonttype": 3 if fonts.foreign(figure) else 42, "svg.hashsalt": "playtrace"}
     for file in names:
-        kind = Path(file).suffix[1:].lower()
-        with workspace.replacing(folder / file) as scratch, matplotlib.rc_context(_TRUETYPE):
-            figure.savefig(scratch, metadata=_UNDATED[kind])
-            if kind == "svg":
-                fonts.embed(scratch, figure)
+        with workspace.replacing(folder / file) as scratch, matplotlib.rc_context(saving):
+            figure.savefig(scratch, metadata=_UNDATED[Path(file).suffix[1:].lower()])

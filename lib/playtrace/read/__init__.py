@@ -7,12 +7,3 @@
 from playtrace.read.captures import capture_packets, capture_payloads
 from playtrace.read.labels import read_labels
 from playtrace.read.sources import load, read_actions, read_moves
-
-__all__ = [
-    "capture_packets",
-    "capture_payloads",
-    "load",
-    "read_actions",
-    "read_labels",
-    "read_moves",
-]

@@ -1,4 +1,9 @@
-"""Text with commas, semicolons, tabs, bars or spaces between its cells, to the wanted columns."""
+"""Text with commas, semicolons, tabs, bars or spaces between its cells, to the wanted columns.
+
+`read_delimited` takes three steps. `_layout` finds the header, the delimiter and the first row.
+`_parse` has pyarrow read the wanted columns. Then the rows are numbered as in the file, and the
+ones that hold no data are dropped and counted.
+"""
 
 import csv
 import io
@@ -36,6 +41,16 @@ class Raw(NamedTuple):
     dropped: int = 0
 
 
+class _Layout(NamedTuple):
+    data: bytes
+    delimiter: str
+    header: list[str]
+    number: int  # of the header's line, from 1; the rows follow it
+    start: int  # the byte at which they do
+    width: int  # the cells in a row
+    found: dict[str, int]  # the position of each wanted column
+
+
 def find_header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
     """The first line that names the most required columns: its number, delimiter and cells."""
     best, most = (0, ",", [""]), (-1, False, False)
@@ -46,6 +61,7 @@ def find_header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
             spaced = delimiter == " "
             rows = csv.reader([text.strip(" ")], delimiter=delimiter, skipinitialspace=True)
             count = wanted.count(cells := next(rows))
+            # The most wanted names win; then a real delimiter over spaces; then several cells.
             score = (count, not spaced and (len(cells) > 1 or count > 0), len(cells) > 1)
             prose = spaced and len(cells) > len(b"".join(lines[number : number + 1]).split())
             if score > most and not prose:
@@ -71,6 +87,7 @@ def _is_data(row: list[str], wanted: Wanted, notes: list[str]) -> bool:
 def _refuse_stray_quotes(data: bytes, delimiter: str, width: int) -> None:
     """A quoted cell may span lines, but must be closed, and must not swallow whole rows."""
     mark = delimiter.encode()
+    # The pattern is a cell that opens with a quote: its text, and its closing quote if it has one.
     edge = re.escape(mark) + rb"\r\n"
     for cell in re.finditer(rb'(?<![^%b])"((?:[^"]++|"")*+)("(?![^ %b]))?' % (edge, edge), data):
         if lines := len(cell[1].splitlines()[1:]) + cell[1].endswith((b"\r", b"\n")):
@@ -82,8 +99,7 @@ def _refuse_stray_quotes(data: bytes, delimiter: str, width: int) -> None:
                 )
 
 
-def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
-    _refuse_long_lines(data)
+def _layout(data: bytes, wanted: Wanted, notes: list[str]) -> _Layout:
     number, delimiter, header = find_header(data, wanted)
     if delimiter == " ":  # columns may be lined up
         data = re.sub(rb"(?<![^ \r\n]) +| +(?![^\r\n])", b"", re.sub(b"  +", b" ", data))
@@ -99,7 +115,12 @@ def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -
     # Some programs end every row with a delimiter but not the header, or the reverse.
     spare = first[len(header) :] + header[len(first) :]
     width = len(header) if any(spare) or len(first) <= max(found.values()) else len(first)
-    quoted = b'"' in data
+    return _Layout(data, delimiter, header, number, start, width, found)
+
+
+def _parse(layout: _Layout, plain: bool) -> tuple[pd.DataFrame, dict[int, str]]:
+    """The wanted columns, by the first of `_ATTEMPTS` that works; and the lines without cells."""
+    data, delimiter, _, number, start, width, found = layout
     skipped: dict[int, str] = {}  # blank lines, and remarks such as a footer
     ragged: list[pyarrow.csv.InvalidRow] = []
 
@@ -123,7 +144,7 @@ def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
-                newlines_in_values=quoted,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if threads else judge,  # threads do not number rows
             ),
@@ -134,8 +155,7 @@ def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -
 
     for attempt in _ATTEMPTS if plain and delimiter != ";" else _ATTEMPTS[-1:]:
         try:
-            cells = parse(*attempt)
-            break
+            return parse(*attempt), skipped
         except pa.ArrowInvalid:
             if ragged:
                 row = ragged[0]
@@ -143,11 +163,18 @@ def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -
                     f"row {number + row.number} has {row.actual_columns} cell(s), not {width}: "
                     f"{row.text[:60]!r}. Mend or remove it; quote cells that hold {delimiter!r}."
                 ) from None
-    else:
-        raise ValueError("a quotation mark is never closed. Close or remove it.")
+    raise ValueError("a quotation mark is never closed. Close or remove it.")
+
+
+def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
+    """The wanted columns of some text. With `plain`, what looks like a number is taken for one."""
+    _refuse_long_lines(data)
+    data, delimiter, header, number, start, width, found = layout = _layout(data, wanted, notes)
+    cells, skipped = _parse(layout, plain)
     rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(skipped))
     cells.index = rows.drop(list(skipped)) if skipped else rows
-    if quoted and len(rows) < (data.count(b"\n", start, -1) or data.count(b"\r", start, -1)) + 1:
+    # Fewer rows than lines: a quoted cell spans several.
+    if b'"' in data and len(rows) <= (data.count(b"\n", start, -1) or data.count(b"\r", start, -1)):
         _refuse_stray_quotes(data, delimiter, width)
     if "row name" in found and cells.pop("row name").duplicated().any():
         raise ValueError(f"the rows have a cell more than the header in row {number}. Name it.")

@@ -281,6 +281,13 @@ def read_moves(source: Source, **options: Any) -> pd.DataFrame:
 def read_actions(source: Source, **options: Any) -> pd.DataFrame:
     """Read action logs: tables or packet captures, with the options of `read_moves`.
 
+    Parameters
+    ----------
+    source : path, pattern, DataFrame, or a list of them
+        As for `read_moves`. A table needs an action column. Without times, rows keep their order.
+    **options
+        Those of `read_moves`, such as ``columns={"action": "verb"}`` or ``max_gap_s=600``.
+
     Returns
     -------
     DataFrame

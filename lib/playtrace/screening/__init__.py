@@ -2,5 +2,3 @@
 
 from playtrace.screening.detector import Detector
 from playtrace.screening.verdicts import bot_episodes, screen
-
-__all__ = ["Detector", "bot_episodes", "screen"]

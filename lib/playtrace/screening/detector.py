@@ -63,7 +63,7 @@ class Calibration:
 class Detector:
     """What `screen` judges by. Start from `bundled`, `load` or `train`, then `calibrate`.
 
-    Attributes
+    Parameters
     ----------
     profiles : DataFrame
         The share of each kind of step among the bots, and in each group of humans.
@@ -79,6 +79,11 @@ class Detector:
         The most evidence in any stretch of a known human's log: without gaps, then with them.
     needs_cells, uses_gaps : bool
         Whether the logs that it was trained on were in whole cells, and on fine clocks.
+
+    Examples
+    --------
+    >>> Detector.bundled().rests_on
+    '20,000 simulated humans'
     """
 
     profiles: pd.DataFrame = field(repr=False)

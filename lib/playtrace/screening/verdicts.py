@@ -189,7 +189,12 @@ def bot_episodes(
     rate: float | None = None,
     cell_size: float | None = None,
 ) -> pd.DataFrame:
-    """When each player that `screen` calls a bot was botting. It takes the same arguments.
+    """When each player that `screen` calls a bot was botting.
+
+    Parameters
+    ----------
+    moves, detector, rate, cell_size
+        As for `screen`.
 
     Returns
     -------

@@ -85,9 +85,27 @@ def simulate_humans(
 ) -> pd.DataFrame:
     """A moves table of `n` simulated people, each playing for `seconds` on a map of their own.
 
-    `holders` is the share who hold the button down most of the time. Any other keyword replaces
-    a range in `RANGES`, as in ``reach=(3, 6)``. A person does not depend on `n` or `seconds`.
+    Parameters
+    ----------
+    n
+        How many people. A person is the same whatever `n` and `seconds` are.
+    seconds
+        For how long each plays. Someone who makes no move in that time has no row.
+    seed
+        The same seed gives the same people; another gives new people under the same names.
+    holders
+        The share who hold the mouse button down most of the time, and so look most like bots.
+    **ranges
+        Any of `RANGES`, replaced: ``reach=(3, 6)``. `Habits` says what each means.
 
+    Returns
+    -------
+    DataFrame
+        ``player``, ``segment`` (one more at each teleport), ``time`` in seconds, and the cell that
+        was clicked, ``x`` and ``y``.
+
+    Examples
+    --------
     >>> simulate_humans(2, seconds=60).player.unique().tolist()
     ['simulated-00001', 'simulated-00002']
     """

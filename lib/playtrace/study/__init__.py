@@ -76,7 +76,7 @@ def fresh_players(moves: pd.DataFrame, humans: str | None = None) -> Study | Non
     not drawn or 200 new simulated humans. `humans` is as in `movement_studies`.
     """
     players, seconds = moves.player.unique(), float(np.ceil(moves.time.max()))
-    others = _VERSIONS - {str(player).partition("/")[0] for player in players}
+    others = [v for v in _VERSIONS if not datasets.bot_manifest(v).index.isin(players).any()]
     if len(others) != 1:
         return None
     bots = datasets.recorded_bots(*others, seconds=seconds)
@@ -96,25 +96,31 @@ def held_out_draws(
 ) -> pd.DataFrame:
     """Leave-one-out on each draw's angle `counts`, `without` some players; by draw and player.
 
-    A player is undecided if they have no angles, or their fold keeps none.
+    A player is undecided if they have no angles, or their fold keeps none. ``attrs["redrawn"]``
+    says whether each draw has new humans under the same names.
     """
     if without := list(without):
         counts = [draw.drop(without) for draw in counts]
     with undecided_in_silence():
         results = [leave_one_out(model, c, labels, select=select, strict=False) for c in counts]
-    return pd.concat(dict(enumerate(results)), names=["draw"])
+    table = pd.concat(dict(enumerate(results)), names=["draw", "player"])
+    # A player who recurs brings the same counts. Simulated people share only their names.
+    logs = pd.concat(counts).reset_index().drop_duplicates()
+    table.attrs["redrawn"] = len(logs) > table.index.levshape[1]
+    return table
 
 
 def summarise_draws(results: pd.DataFrame) -> dict[str, str]:
     """`held_out_draws` in words. Bots and real people recur in the draws, so each counts once.
 
-    A bot is caught if it always is, and a person is accused if they ever are.
+    A bot is caught if it always is, and a person is accused if they ever are. Humans who were
+    drawn anew each time, as ``results.attrs["redrawn"]`` says, count once for each draw.
     """
     right = results.predicted == results.label
     perfect = right.groupby("draw").all()
     bots = right[results.label == "bot"].groupby("player").all()
     accused = results.predicted[results.label == "human"] == "bot"
-    if not accused.index.get_level_values("player").astype(str).str.startswith("simulated").all():
+    if not results.attrs.get("redrawn"):
         accused = accused.groupby("player").any()
     return {
         "first draw": share(right.loc[0].sum(), len(right.loc[0])),

@@ -1,8 +1,8 @@
 """Judge angle filters by leave-one-out: one in detail, or many side by side."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from playtrace.labels import per_player
 from playtrace.movement.angles import angle_counts
-from playtrace.movement.prototypes import PrototypeClassifier, innocent
+from playtrace.movement.prototypes import NoAnglesWarning, PrototypeClassifier, innocent
 from playtrace.movement.steps import first_seconds
 from playtrace.validation import UNDECIDED, NothingToCompare, leave_one_out
 
@@ -28,12 +28,9 @@ class Trial(NamedTuple):
     note: str  #: why players are undecided or tied, if the filter is the cause
 
 
-@contextmanager
-def undecided_in_silence() -> Iterator[None]:
+def undecided_in_silence() -> warnings.catch_warnings:
     """Do not warn of players without angles: for callers whose table shows them as undecided."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r".*player\(s\) (without|have no) angles")
-        yield
+    return warnings.catch_warnings(action="ignore", category=NoAnglesWarning)
 
 
 def _parts(filter: Any) -> tuple[Any, dict[str, Any], str]:
@@ -42,7 +39,7 @@ def _parts(filter: Any) -> tuple[Any, dict[str, Any], str]:
         if not hasattr(filter, "fit"):
             raise ValueError(f"{filter!r} is neither a classifier nor a dictionary of settings.")
         return filter, {}, "inside"
-    settings, known = dict(filter), [*PrototypeClassifier._get_param_names(), *_COUNTING, "select"]
+    settings, known = dict(filter), [*PrototypeClassifier().get_params(), *_COUNTING, "select"]
     if unknown := settings.keys() - known:
         raise ValueError(f"A filter has no setting {min(unknown)!r}: choose from {known}.")
     counting = {name: settings.pop(name) for name in _COUNTING if name in settings}
@@ -122,18 +119,6 @@ def on_others(
     return pd.DataFrame({"label": labels, "outcome": outcome}, counts.index)
 
 
-def as_ranges(selected: pd.Series) -> str:
-    """The kept bins in words.
-
-    >>> as_ranges(pd.Series([True, False, True, True], [0, 90, 179, 180]))
-    '0, 179-180'
-    """
-    edges = np.flatnonzero(np.diff(selected.to_numpy(), prepend=False, append=False))
-    bins = selected.index.to_numpy()
-    runs = zip(bins[edges[::2]], bins[edges[1::2] - 1], strict=True)
-    return ", ".join(f"{low}" if low == high else f"{low}-{high}" for low, high in runs)
-
-
 def compare_filters(
     filters: Mapping[str, Any],
     moves: pd.DataFrame,
@@ -165,6 +150,13 @@ def compare_filters(
         ``accused`` (humans called bots), ``missed`` (bots called human) and ``undecided``. ``kept``
         counts the bins that the filter keeps when fitted to everyone, and ``angles`` names them.
         ``note`` says so if the filter keeps no angle, or too few players have any.
+
+    Examples
+    --------
+    >>> from playtrace.study import movement_studies
+    >>> moves, labels, _ = movement_studies("openkore-2008")[0]
+    >>> compare_filters({"paper": {}, "two": {"keep": [90, 180]}}, moves, labels).right.tolist()
+    [48, 49]
     """
     counted: dict[str, pd.DataFrame] = {}
     lengths: Any = list(seconds) if isinstance(seconds, Iterable) else [seconds]
@@ -178,7 +170,10 @@ def compare_filters(
             _, fitted, result, note = _trial(model, counted[key], labels, select, bot)
             outcomes, kept, angles = result.outcome.to_numpy(), 0 if note else np.nan, ""
             if fitted is not None:
-                kept, angles = fitted.selected_.sum(), as_ranges(fitted.selected_)
+                kept, angles = (
+                    fitted.selected_.sum(),
+                    fitted.bins_.spans(fitted.selected_.to_numpy()),
+                )
             elif "kept" in result and result.kept.notna().all():  # a Pipeline: the usual fold
                 kept = result.kept.median()
             tally = [(outcomes == outcome).sum() for outcome in OUTCOMES]

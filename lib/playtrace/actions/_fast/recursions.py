@@ -1,15 +1,38 @@
-"""For speed only: the textbook recursions of a hidden Markov model (Rabiner 1989), compiled.
+"""For speed only: the forward, backward and Viterbi recursions (Rabiner 1989), compiled.
 
 Sequence ``s`` is ``codes[bounds[s]:bounds[s + 1]]``. `emit` has a row per action and a column per
 state, the transpose of Table 1.
 """
 
+from typing import Any
+
 import numpy as np
 
-from playtrace.actions.lanes import LANES, compiled, load, spread, store, summed
+from playtrace.actions._fast.lanes import LANES, compiled, load, spread, store, summed
+from playtrace.actions.sequences import Coded
 
 # A running product of probabilities is moved into its logarithm once it falls below this.
 _SMALL = 1e-100
+
+
+def expect(
+    first: np.ndarray, transitions: np.ndarray, emit: np.ndarray, coded: Coded, weights: Any
+) -> tuple[np.ndarray, ...]:
+    """`Parameters.expect`: pad the arrays for `forward_backward`, and unpad its answer."""
+    n = len(first)
+    low = (emit > 0).argmax(axis=1)
+    width = n - (emit[:, ::-1] > 0).argmax(axis=1) - low
+    if coded.codes.max(initial=0) < len(width) - 1:
+        width[-1] = 1  # no action is unseen, so keep no room for one
+    start, trans = np.zeros(n + LANES), np.zeros((n + LANES, n + LANES))
+    start[:n], trans[:n, :n] = first, transitions
+    emit = np.hstack([emit, np.zeros((len(emit), LANES))])
+    weights = (np.ones(len(coded.lengths)) * weights)[coded.run_owners]
+    scores, starts, steps, emitted = forward_backward(
+        coded.codes, coded.runs, weights, start, trans.ravel(), emit.ravel(), low, width
+    )
+    steps, emitted = steps.reshape(trans.shape)[:n, :n], emitted.reshape(emit.shape)[:-1, :n]
+    return np.bincount(coded.run_owners, scores), starts[:n], steps, emitted.T
 
 
 @compiled

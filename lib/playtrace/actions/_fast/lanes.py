@@ -1,8 +1,7 @@
 """For speed only: a number type for compiled code that works on `LANES` floats at once.
 
 Numba vectorises long loops well and loops of eight poorly, so this says it outright. The type is
-LLVM's portable vector, which becomes whatever SIMD instructions the processor has. After an edit
-here, delete ``__pycache__``: numba's cache only watches the file that a function is written in.
+LLVM's portable vector, which becomes whatever SIMD instructions the processor has.
 """
 
 import operator

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playtrace.actions.lanes import LANES, compiled, load, lowest, spread, store
+from playtrace.actions._fast.lanes import LANES, compiled, load, lowest, spread, store
 from playtrace.actions.sequences import Coded
 
 # A product is rescaled once the sum of its entries falls below this.

@@ -1,0 +1,64 @@
+"""For speed only: `PrototypeClassifier`'s leave-one-out, with every fold at once.
+
+A class's prototype and its t-tests need only sums over its players, so a fold's are the class's
+sums less those of the players in the fold. The tests hold the result equal to refitting.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from playtrace.labels import players_of
+from playtrace.movement.selection import Summary, exact_if_constant, ratio, summarise
+from playtrace.validation import NothingToCompare
+
+
+def _without(inside: csr_array, values: np.ndarray) -> np.ndarray:
+    """By fold: the sum of `values` over the players who are not `inside` it."""
+    return values.sum(axis=0) - inside @ values
+
+
+def _summaries(shares: np.ndarray, inside: csr_array, fold: np.ndarray) -> Summary:
+    """Row i summarises one class's players x bins, less the players of fold i."""
+    mean = summarise(shares).mean
+    size, deviation = _without(inside, np.ones((len(shares), 1))), shares - mean
+    shift = _without(inside, deviation) / size
+    summary = Summary(size, mean + shift, _without(inside, deviation**2) - size * shift**2)
+    # Those who remain are all alike if they equal one of them: the first player or, in that
+    # player's own fold, the first of another.
+    like = np.tile(shares[0], (len(size), 1))
+    differing = _without(inside, 1.0 * (shares != shares[0]))
+    like[fold[0]] = (others := shares[fold != fold[0]])[0]
+    differing[fold[0]] = (others != others[0]).sum(axis=0)
+    return exact_if_constant(summary, differing == 0, like)
+
+
+def leave_out(model: Any, X: Any, labels: np.ndarray, fold: np.ndarray) -> pd.DataFrame:
+    """The columns of `validation.verdicts` for every player, each from a fit without their fold."""
+    counts, totals, labels = model._prepare(X, labels)
+    shares, moved = ratio(counts, totals[:, None]), totals > 0
+    inside = csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
+    members = [np.flatnonzero((labels == name) & moved) for name in model.classes_]
+    if min(np.ptp(fold[own]) for own in members) == 0:
+        raise NothingToCompare("Leave-one-out needs two players with angles in each class.")
+
+    if model.selector is None and model.alpha is not None:
+        selected = model._test(*(_summaries(shares[m], inside[:, m], fold[m]) for m in members))[1]
+    else:  # without a selector to call, every fold keeps the same bins
+        same = model.selector is None or isinstance(model.selector, pd.Series)
+        trains = [moved] if same else (moved & (fold != n) for n in range(inside.shape[0]))
+        players = players_of(X)
+        chosen = [model._select(shares[t], labels[t], players[t])[1] for t in trains]
+        selected = np.broadcast_to(chosen, (inside.shape[0], counts.shape[1]))
+
+    distances, selected = np.empty((len(fold), 2)), selected[fold]
+    for side, own in enumerate(members):
+        rest = _without(inside[:, own], counts[own]).clip(0)
+        prototypes = rest / _without(inside[:, own], totals[own, None])
+        distances[:, side] = model._terms(shares, prototypes[fold], selected).sum(axis=1)
+    kept = selected.sum(axis=1) * moved
+    distances[kept == 0] = np.nan
+    columns = {f"to {name}": distances[:, side] for side, name in enumerate(model.classes_)}
+    return pd.DataFrame({"predicted": model._nearer(distances), "kept": kept, **columns})
