@@ -46,7 +46,7 @@ claims readme: .venv/installed
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/installed: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable '.[heroes]'
+	$(BIN)/python -m pip install --quiet --editable '.[heroes,starcraft]'
 	touch $@
 
 .venv/installed-test: .venv/installed

@@ -6,7 +6,7 @@ from joblib import parallel_config
 
 import playtrace as pt
 from playtrace import datasets
-from playtrace.datasets import _heroes
+from playtrace.datasets import _blizzard
 from playtrace.read import download
 
 
@@ -18,7 +18,7 @@ def event(user, loop, kind, **fields):
     } | fields
 
 
-def test_an_update_is_a_move_only_after_that_users_click_on_the_ground():
+def test_an_update_is_a_walk_only_after_that_users_click_on_the_ground():
     point = {"x": 1, "y": 2}
     click = {"m_abil": None, "m_data": {"TargetPoint": point}}
     spell, attack = click | {"m_abil": {}}, click | {"m_data": {"TargetUnit": {}}}
@@ -33,13 +33,20 @@ def test_an_update_is_a_move_only_after_that_users_click_on_the_ground():
         event(0, 6, "SCmdEvent", **attack),
         event(0, 7, **update),
     ]
-    assert list(_heroes._orders(events)) == [(0, 1, 1, 2, True), (0, 4, 3, 4, False)]
+    assert list(_blizzard._orders(events)) == [
+        (0, 0, 3, 4, False, False),
+        (0, 1, 1, 2, True, True),
+        (1, 2, 1, 2, True, False),
+        (0, 4, 3, 4, False, True),
+        (1, 5, 3, 4, False, False),
+        (0, 7, 3, 4, False, False),
+    ]
 
 
 def test_without_the_decoder_the_error_has_the_remedy(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
-    monkeypatch.setattr(_heroes, "find_spec", lambda name: None)
-    monkeypatch.setattr(_heroes, "fetch", lambda name: pytest.fail("nothing should be fetched"))
+    monkeypatch.setattr(_blizzard, "find_spec", lambda name: None)
+    monkeypatch.setattr(_blizzard, "fetch", lambda name: pytest.fail("nothing should be fetched"))
     with pytest.raises(datasets.DataUnavailable, match="pip install heroprotocol mpyq"):
         datasets.heroes()
 
@@ -68,10 +75,10 @@ class TestWithTheReplays:
     def test_they_are_decoded_once_and_again_after_damage(self, tmp_path, monkeypatch):
         name, decoded = "AIDragonShire1_75589.StormR", []
         replay = shutil.copy(download.cache_folder() / "heroes" / name, tmp_path / name)
-        decode = _heroes._decode
+        decode = _blizzard._decode
         monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
-        monkeypatch.setattr(_heroes, "fetch", lambda _: {name: replay})
-        monkeypatch.setattr(_heroes, "_decode", lambda path: decoded.append(path) or decode(path))
+        monkeypatch.setattr(_blizzard, "fetch", lambda _: {name: replay})
+        monkeypatch.setattr(_blizzard, "_decode", lambda *job: decoded.append(job) or decode(*job))
         with parallel_config(n_jobs=1):
             first = datasets.heroes()
             assert datasets.heroes().equals(first) and len(decoded) == 1

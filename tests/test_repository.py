@@ -64,7 +64,7 @@ def test_the_conda_environment_has_the_packages_dependencies():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     found = {entry.replace("matplotlib-base", "matplotlib") for entry in conda}
     assert found == {*project["dependencies"], "python" + project["requires-python"], "pip"}
-    assert pip == {"pip": ["--editable .[heroes]"]}
+    assert pip == {"pip": ["--editable .[heroes,starcraft]"]}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

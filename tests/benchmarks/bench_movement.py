@@ -2,13 +2,16 @@
 
 import time
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import traja
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
+from playtrace import datasets
 from playtrace.plots.explorer import explore
 from playtrace.plots.style import use_style
 from playtrace.study import movement_studies
@@ -55,6 +58,9 @@ def rows(players):
     memory = megabytes(lambda: pt.angle_counts(moves))
     yield f"Angle counts, {len(moves):,} moves", ours, memory, f"traja, {peer:.0f} s", peer
 
+    ours, memory = seconds(lambda: pt.turn_table(moves)), megabytes(lambda: pt.turn_table(moves))
+    yield f"`turn_table`, {len(moves):,} moves", ours, memory, f"traja, {peer:.0f} s", peer
+
     counts, model = pt.angle_counts(moves), pt.PrototypeClassifier()
     labels = np.array(["human", "bot"])[np.arange(players) % 2]
     ours = seconds(lambda: pt.leave_one_out(model, counts, labels))
@@ -68,13 +74,24 @@ def effect_size(shares, labels):
     return (classes.mean().diff().iloc[1].abs() / np.sqrt(classes.var().mean())).nlargest(5).index
 
 
-def explorer_waits(study, player):
+def signed(moves):
+    turns = pt.turn_table(moves)
+    return pd.crosstab(turns.player, turns.angle * turns.side)
+
+
+def pace(moves):
+    return pt.turn_table(moves).groupby("player")[["after", "gap_s"]].median()
+
+
+def explorer_waits(study, player, **more):
     """The waits from each control's change to the finished picture, showing `player`."""
-    panel = explore(*study, selectors={"mine": effect_size}).children[0]
+    panel = explore(*study, selectors={"mine": effect_size}, **more).children[0]
     *controls, shown, pin, _ = panel.children
     shown.value = player
     values = [0.01, 5, 1.4, "10-180", "90", "skip", "nearest", "welch", "fdr", "outside"]
-    for control, value in zip(controls, [*values, False, True, 120, "mine"], strict=True):
+    for control, value in zip(
+        controls, [*values, False, True, 120, "likelihood", "after > 1", "mine"], strict=True
+    ):
         start, default = time.perf_counter(), control.value
         control.value = value
         yield time.perf_counter() - start
@@ -99,3 +116,13 @@ if __name__ == "__main__":
     for player, words in (("", "alone"), ("simulated-00013", "with a player shown")):
         waits = list(explorer_waits(study, player))
         print(f"\nThe explorer, {words}: {np.median(waits):.2f} s, at worst {max(waits):.2f} s.")
+
+    own = {"counts": signed}, {"counts": pace, "model": KNeighborsClassifier(3)}
+    for filter in ({}, {"distance": "likelihood", "where": "before > 1"}, *own):
+        ours = seconds(partial(pt.benchmark_filters, {"one": filter}))
+        print(f"\nThe whole benchmark, with {', '.join(filter) or 'the defaults'}: {ours:.1f} s.")
+    moves, labels, groups = datasets.starcraft()
+    waits = list(
+        explorer_waits((moves, labels), moves.player.value_counts().idxmax(), groups=groups)
+    )
+    print(f"\nThe explorer on StarCraft II: {np.median(waits):.2f} s, at worst {max(waits):.2f} s.")

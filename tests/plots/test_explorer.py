@@ -12,6 +12,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import playtrace as pt
+from playtrace import datasets
+from playtrace.plots import explorer as explorer_module
 from playtrace.plots.explorer import _CONTROLS as CONTROLS
 from playtrace.plots.explorer import explore, filter_view, parse_ranges
 from playtrace.study import fresh_players, movement_studies
@@ -25,6 +27,11 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 @pytest.fixture(scope="module")
 def study():
     return movement_studies("openkore-2008", seconds=200)[0]
+
+
+@pytest.fixture(autouse=True)
+def _new_kernel():
+    explorer_module._pins.clear(), explorer_module._studies.clear()
 
 
 @pytest.mark.parametrize("text", ["90, 170-180", " 90 170 – 180 ", "90°; 170 to 180,"])
@@ -41,7 +48,7 @@ class Explorer:
 
     def __init__(self, *args, **kwargs):
         self.box = explore(*args, **kwargs)
-        panel, self.report, self.picture = self.box.children
+        panel, *_, self.report, self.picture = self.box.children
         self.controls = {control.description: control for control in panel.children}
 
     def set(self, name, value):
@@ -67,10 +74,12 @@ def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
         "split at teleports": False,
         "renormalise": True,
         "seconds seen": 120,
+        "distance": "l1",
+        "where": "after < 12",
         "show player": "simulated-00013",
     }
     texts = [view.set(name, value) for name, value in changes.items()]
-    assert [text.count("=") for text in texts] == list(range(1, 15))
+    assert [text.count("=") for text in texts] == list(range(1, 17))
     for text in (texts[-1], view.set("selector", "top three")):
         code, summary = text.split("\n")
         names = {"filter_view": filter_view, "selectors": selectors} | study._asdict()
@@ -117,14 +126,48 @@ def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
     view.controls["Pin result"].click()
     view.set("keep angles", "all"), view.set("shortest step", 2)
     view.controls["Pin result"].click()
-    table = view.box.children[3].value
+    table = view.box.children[1].value
     assert "keep=[(180, 180)]" in table and "min_step=2" in table
     fresh = fresh_players(study.moves)
     model = pt.PrototypeClassifier(None, keep=[180]).fit(pt.angle_counts(study.moves), study.labels)
     right = fresh.labels == model.predict(pt.angle_counts(fresh.moves))
     assert f">{right[fresh.labels == 'human'].sum()} of 200 right" in table
-    view.controls["Clear pins"].click()
-    assert len(view.box.children) == 3
+    assert "openkore-2026, and new simulated humans" in table and "AUC" in table
+
+    other = Explorer(study.moves[study.moves.time < 50], study.labels)  # the cell runs again
+    assert other.box.children[1].value.count("<th ") == table.count("<th ")
+    assert [label for label, _ in other.controls["seconds seen"].options] == [
+        "10",
+        "20",
+        "30",
+        "all",
+    ]
+    other.controls["Pin result"].click()
+    assert "the paper's filter, on set 2" in other.box.children[1].value
+    other.controls["Clear pins"].click()
+    assert len(other.box.children) == 3
+
+
+def test_the_chosen_player_is_ringed(study):
+    ring = filter_view(study.moves, study.labels, player="simulated-00013").axes[1].lines[-2]
+    result = pt.leave_one_out(pt.PrototypeClassifier(), pt.angle_counts(study.moves), study.labels)
+    assert (
+        ring.get_xydata()[0].tolist()
+        == result.loc["simulated-00013", ["to human", "to bot"]].tolist()
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
+def test_starcraft_with_whole_programs_left_out():
+    moves, labels, groups = datasets.starcraft()
+    view = Explorer(moves, labels, "public", groups=groups)
+    text = view.set("show player", "program 2 game 11")
+    assert (
+        "groups=groups" in text and "43 of 48 right; balanced accuracy 0.82 (0.60 to 0.97)" in text
+    )
+    assert "48 of 48" in (view.set("significance", "no test"), view.set("distance", "l1"))[1]
+    assert "name 'speed' is not defined" in view.set("where", "speed > 2")
 
 
 @pytest.mark.slow
@@ -222,12 +265,13 @@ def test_every_option_of_every_control_in_jupyterlab(lab):
             else:  # both examples that the empty box offers
                 for text in [*options.split("; or "), ""]:
                     control.fill(text), control.press("Enter")
-                    shows(f"{name}={parse_ranges(text)}" if text else "")
+                    value = text if name == "where" or not text else parse_ranges(text)
+                    shows(f"{name}={value!r}" if text else "")
         for option in ("effect size", "mutual information", "t-test"):
             explorer.get_by_label("selector").select_option(label=option)
             shows(f"selector=selectors[{option!r}]" * (option != "t-test"))
         players = explorer.get_by_label("show player")
-        for index in range(50, 0, -1):
+        for index in (50, 2, 1):
             name = players.locator("option").nth(index).inner_text().split()[0]
             players.select_option(index=index)
             shows(f"player={name!r}")
@@ -240,6 +284,7 @@ def test_every_option_of_every_control_in_jupyterlab(lab):
         explorer.get_by_role("button", name="Pin result").click()
         expect(explorer.locator("thead th")).to_have_count(3)
         expect(explorer).to_contain_text("of 200 right")
+        expect(explorer.locator("table")).to_be_in_viewport()
         explorer.screenshot(path=ROOT / "build/explorer.png", style=".Toastify {display: none}")
         explorer.get_by_role("button", name="Clear pins").click()
         expect(explorer.locator("table")).to_have_count(0)

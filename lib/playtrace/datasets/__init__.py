@@ -10,5 +10,6 @@ from playtrace.datasets._recorded import (
     recorded_humans,
     server_log,
 )
+from playtrace.datasets._starcraft import starcraft
 from playtrace.datasets._tap_game import tap_game
 from playtrace.read.download import DataUnavailable, public_data_cached

@@ -36,7 +36,7 @@ def _summaries(shares: np.ndarray, inside: csr_array, fold: np.ndarray) -> Summa
 
 
 def leave_out(model: Any, X: Any, labels: np.ndarray, fold: np.ndarray) -> pd.DataFrame:
-    """The columns of `validation.verdicts` for every player, each from a fit without their fold."""
+    """Each player's verdict, distances and score, from a fit without their fold."""
     counts, totals, labels = model._prepare(X, labels)
     shares, moved = ratio(counts, totals[:, None]), totals > 0
     inside = csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
@@ -61,4 +61,5 @@ def leave_out(model: Any, X: Any, labels: np.ndarray, fold: np.ndarray) -> pd.Da
     kept = selected.sum(axis=1) * moved
     distances[kept == 0] = np.nan
     columns = {f"to {name}": distances[:, side] for side, name in enumerate(model.classes_)}
+    columns["score"] = distances[:, 0] - distances[:, 1]
     return pd.DataFrame({"predicted": model._nearer(distances), "kept": kept, **columns})

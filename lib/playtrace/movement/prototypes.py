@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from playtrace.labels import per_player, players_of
 from playtrace.movement import _fast, selection
 from playtrace.movement.bins import Bins, warn_if_cut
+from playtrace.movement.distances import terms
 from playtrace.movement.selection import ratio
 from playtrace.validation import UNDECIDED, NoAngleKept, NothingToCompare, PlayerClassifier
 from playtrace.validation import leave_one_out as leave_one_out
@@ -37,6 +38,7 @@ class PrototypeClassifier(PlayerClassifier):
 
     Pass the whole table of `angle_counts`, and choose angles with `keep`. Given only
     ``counts[[90, 180]]``, it takes shares of those two columns, which is another method.
+    Counts of anything else work too, such as signed angles, without `keep`, `drop` and `bin_width`.
 
     Parameters
     ----------
@@ -57,6 +59,11 @@ class PrototypeClassifier(PlayerClassifier):
         Takes the t-test's place, so `alpha`, `test` and `correction` go unused. Either a
         scikit-learn selector, or ``selector(shares, labels)``, which gets the training players x
         considered bins with a Series of their labels, and returns angles or a boolean mask.
+    distance
+        ``"squared"`` as in the paper, ``"l1"``, ``"chi2"``, ``"jensen-shannon"`` or
+        ``"likelihood"``; see `distances.DISTANCES`. Or ``distance(shares, prototype)``, which gets
+        one player's shares and one prototype as arrays by bin, with 0 in the bins that are dropped,
+        and returns a term for each bin.
 
     Attributes
     ----------
@@ -72,7 +79,9 @@ class PrototypeClassifier(PlayerClassifier):
     ['bot']
     """
 
-    selector: Any = None  # for a subclass whose constructor does not pass it on
+    # For a subclass whose constructor does not pass them on.
+    selector: Any = None
+    distance: Any = "squared"
 
     def __init__(
         self,
@@ -85,6 +94,7 @@ class PrototypeClassifier(PlayerClassifier):
         drop: Ranges | None = None,
         bin_width: int = 1,
         selector: Any = None,
+        distance: Any = "squared",
     ) -> None:
         self.alpha = alpha
         self.test = test
@@ -94,6 +104,7 @@ class PrototypeClassifier(PlayerClassifier):
         self.drop = drop
         self.bin_width = bin_width
         self.selector = selector
+        self.distance = distance
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from angle counts and two classes of labels; a Series is matched by player."""
@@ -131,7 +142,7 @@ class PrototypeClassifier(PlayerClassifier):
         if self.renormalise:
             shares = ratio(shares, shares.sum(axis=-1, keepdims=True))
             prototype = np.nan_to_num(ratio(prototype, prototype.sum(axis=-1, keepdims=True)))
-        return (shares - prototype) ** 2
+        return terms(self.distance, shares, prototype, kept)  # the paper's is (x - p) ** 2
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearer class of each player."""

@@ -9,12 +9,14 @@ import ipywidgets as widgets
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from playtrace.movement.distances import DISTANCES
 from playtrace.plots.filters import draw, headline
 from playtrace.plots.filters import filter_view as filter_view
 from playtrace.plots.style import mark_data
 from playtrace.results import as_html
 from playtrace.study import Study, fresh_players
-from playtrace.study.filters import OUTCOMES, Trial, on_others, try_filter
+from playtrace.study.filters import measures
+from playtrace.study.trials import Trial, on_others, try_filter
 
 #: Each setting's control: its label, the library's default, and the options for `_control`.
 _CONTROLS: dict[str, tuple[str, Any, Any]] = {
@@ -31,10 +33,16 @@ _CONTROLS: dict[str, tuple[str, Any, Any]] = {
     "split_segments": ("split at teleports", True, None),
     "renormalise": ("renormalise", False, None),
     "seconds": ("seconds seen", "all", [10, 20, 30, 60, 120, 300, "all"]),
+    "distance": ("distance", "squared", tuple(DISTANCES)),
+    "where": ("where", "", "after <= 12; or before > 1 and gap_s < 2"),
 }
 _NONE = {"alpha": "no test", "correction": "none", "seconds": "all"}  # a widget cannot offer None
 _NOBODY = ""
+_CELL = "padding: 0 1em; text-align: left; line-height: 1.5; max-width: 880px"
 _REMEDY = 'Raise the significance or choose "no test", keep more angles, or watch for longer.'
+#: The pinned columns by heading. They outlive an explorer, so that its cell can be run again.
+_pins: dict[str, dict[str, Any]] = {}
+_studies: dict[Any, int] = {}  # a number for each set of players that a pin was made on
 
 
 def parse_ranges(text: str) -> list[tuple[int, int]] | None:
@@ -78,14 +86,28 @@ def _misses(trial: Trial) -> dict[str, pd.Index]:
     return {title: outcome.index[outcome == key] for key, title in titles.items()}
 
 
+def _tally(outcomes: pd.Series) -> str:
+    wrong = [f"{n} {name}" for name, n in outcomes[outcomes != "right"].value_counts().items()]
+    return ", ".join([f"{(outcomes == 'right').sum()} of {len(outcomes)} right", *wrong])
+
+
+def _figures(trial: Trial) -> dict[str, str]:
+    found = measures(trial.result)
+    accuracy = "{accuracy:.2f} ({low:.2f} to {high:.2f})".format(**found)
+    return {"balanced accuracy": accuracy, "AUC": f"{found['auc']:.3f}"}
+
+
 class _Explorer:
     """The widgets, and the result that they show."""
 
     def __init__(
-        self, study: Study, fresh: Study | None, selectors: Mapping[str, Any], start: dict[str, Any]
+        self, study: Study, groups: Any, fresh: Study | None, selectors: Any, start: dict[str, Any]
     ) -> None:
-        self.study, self.fresh, self.selectors = study, fresh, selectors
+        self.study, self.groups, self.fresh, self.selectors = study, groups, fresh, selectors
         self.specs = _CONTROLS | {"selector": ("selector", "t-test", ("t-test", *selectors))}
+        times, (label, _, lengths) = study.moves.groupby("player").time, _CONTROLS["seconds"]
+        shorter = [n for n in lengths[:-1] if n < (times.max() - times.min()).max()]
+        self.specs["seconds"] = label, "all", [*shorter, "all"]
         if unknown := start.keys() - self.specs.keys():
             raise ValueError(f"The explorer has no control for {min(unknown)!r}.")
         start = {name: _NONE.get(name, "") if v is None else v for name, v in start.items()}
@@ -102,14 +124,14 @@ class _Explorer:
             layout={"flex_flow": "row wrap", "max_width": "900px"},
         )
         self.box = widgets.VBox([panel, self.report, self.picture])
-        self.pins: dict[str, dict[str, Any]] = {}
         self.trial: Trial | None = None
         for control in self.controls.values():
             control.observe(self.judge, "value")
         self.pin.on_click(self.keep)
-        self.clear.on_click(lambda _: self.show_pins({}))
+        self.clear.on_click(lambda _: self.show_pins(clear=True))
         self.player.observe(self.show, "value")
         self.judge()
+        self.show_pins()
 
     def read_controls(self) -> dict[str, Any]:
         """The settings that differ from the library's defaults."""
@@ -138,7 +160,7 @@ class _Explorer:
             self.settings = dict(self.typed)
             if "selector" in self.typed:
                 self.settings["selector"] = self.selectors[self.typed["selector"]]
-            trial = try_filter(self.study.moves, self.study.labels, self.settings)
+            trial = try_filter(self.study.moves, self.study.labels, self.settings, self.groups)
             if trial.model is None:
                 raise ValueError(f"{trial.note} {_REMEDY}")
         except Exception as error:  # a user's selector can raise anything
@@ -162,8 +184,10 @@ class _Explorer:
         mark_data(figure, self.study.data)
         FigureCanvasAgg(figure).print_png(png := io.BytesIO(), pil_kwargs={"compress_level": 1})
         self.picture.value, self.picture.layout.visibility = png.getvalue(), "visible"
-        code = ", ".join(filter(None, ["moves, labels", self.code(**more)]))
-        lines = [f"{'; '.join(headline(self.trial))}. {self.trial.note}"]
+        groups = "groups=groups" * (self.groups is not None)
+        code = ", ".join(filter(None, ["moves, labels", groups, self.code(**more)]))
+        figures = [f"{name} {text}" for name, text in _figures(self.trial).items()]
+        lines = [f"{'; '.join([*headline(self.trial), *figures])}. {self.trial.note}"]
         for title, players in _misses(self.trial).items():
             lines += [f"{title}: {', '.join(map(str, players))}."] if len(players) else []
         self.report.value = (
@@ -176,31 +200,34 @@ class _Explorer:
     def keep(self, _: object = None) -> None:
         if self.trial is None:
             return
-        outcome = self.trial.result.outcome
-        column = {"bins kept": self.trial.model.selected_.sum()}
-        column |= {name: (outcome == name).sum() for name in OUTCOMES}
+        outcome, (moves, _, data) = self.trial.result.outcome, self.study
+        players = len(moves), moves.time.sum(), tuple(self.trial.result.group), *outcome.index
+        number = _studies.setdefault(players, len(_studies) + 1)
+        column = {"data": f"set {number}: {data}", "bins kept": self.trial.model.selected_.sum()}
+        column |= {"verdicts": _tally(outcome), **_figures(self.trial)}
         if self.fresh is not None:
             others = on_others(self.trial, self.settings, self.fresh.moves, self.fresh.labels)
-            for label, own in others.groupby("label").outcome:
-                wrong = own[own != "right"].value_counts().items()
-                words = [
-                    f"{(own == 'right').sum()} of {len(own)} right",
-                    *(f"{n} {o}" for o, n in wrong),
-                ]
-                column[f"fresh players: {label}"] = ", ".join(words)
-        self.show_pins(self.pins | {self.code() or "as published": column})
+            column |= {f"fresh players: {k}": _tally(o) for k, o in others.groupby("label").outcome}
+        heading = self.code() or "the paper's filter"
+        _pins[heading + f", on set {number}" * (number > 1)] = column
+        self.show_pins()
 
-    def show_pins(self, pins: dict[str, dict[str, Any]]) -> None:
-        self.pins = pins
+    def show_pins(self, clear: bool = False) -> None:
+        """The pins stand right below the button, where a new one is seen at once."""
+        if clear:
+            _pins.clear()
         note = "Pass fresh= to score these on players who had no part in the tweaking."
         if self.fresh is not None:
-            note = f"Fresh players had no part in the tweaking. They are {self.fresh.data}."
-        table = pd.DataFrame(pins).to_html(border=0, justify="left").replace("$", "<span>$</span>")
-        table = re.sub(
-            "<(t[dh])>", r'<\1 style="padding: 0 1em; text-align: left; line-height: 1.5">', table
-        )
-        self.table.value = f"{table}<i>{as_html(note)}</i>"
-        self.box.children = self.box.children[:3] + ((self.table,) if pins else ())
+            note = f"Fresh players had no part in the tweaking. They are {self.fresh.data}. "
+            note += "A filter that fails the fresh humans was lucky. One that fails only the fresh "
+            note += "bots suits just the bot on screen."
+        newest_first = pd.DataFrame(dict(reversed(_pins.items())))
+        table = newest_first.to_html(border=0, justify="left", na_rep="")
+        table = table.replace("$", "<span>$</span>")
+        table = re.sub("<(t[dh])>", rf'<\1 style="{_CELL}">', table)
+        self.table.value = f'{table}<i style="display: block; {_CELL}">{as_html(note)}</i>'
+        pinned = [self.table] if _pins else []
+        self.box.children = [self.box.children[0], *pinned, self.report, self.picture]
 
 
 def explore(
@@ -210,9 +237,12 @@ def explore(
     *,
     selectors: Mapping[str, Any] | None = None,
     fresh: Study | None = None,
+    groups: Any = None,
     **start: Any,
 ) -> widgets.VBox:
     """Controls for every setting of `filter_view`, its figure, and the line of code behind it.
+
+    Pins stay until they are cleared or the kernel restarts, also when the data changes.
 
     Parameters
     ----------
@@ -223,8 +253,12 @@ def explore(
     fresh
         Other players' moves, labels and kind of data, on whom each pinned result is also scored.
         With our recorded bots, the default is `study.fresh_players`.
+    groups
+        The person or program behind each player, as for `leave_one_out`.
     start
         Where the controls start, such as ``alpha=0.01`` or ``keep="170-180"``.
     """
+    if isinstance(data, pd.Series):
+        raise ValueError("The third argument says what kind of data this is. Write groups=groups.")
     fresh = fresh_players(moves) if fresh is None else Study(*fresh)
-    return _Explorer(Study(moves, labels, data), fresh, selectors or {}, start).box
+    return _Explorer(Study(moves, labels, data), groups, fresh, selectors or {}, start).box

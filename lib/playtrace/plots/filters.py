@@ -9,10 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
+from playtrace.movement.prototypes import PrototypeClassifier
 from playtrace.movement.steps import first_seconds
 from playtrace.plots import movement
-from playtrace.study.filters import Trial, deciding_angles, try_filter, unfiltered
+from playtrace.plots.style import at_width
+from playtrace.study.trials import Trial, deciding_angles, try_filter
 from playtrace.validation import NothingToCompare
+
+#: The panels on a screen, in inches: left, top, width and height. They are the prototypes and the
+#: distances; and a player's path, histogram and reasons.
+_PANELS = [(0.63, 0.29, 4.77, 2.66), (6.2, 0.29, 2.66, 2.66)]
+_PANELS += [(0.63, 3.75, 2.1, 2.1), (3.45, 3.75, 2.9, 2.1), (6.9, 3.75, 1.8, 2.1)]
 
 
 def headline(trial: Trial) -> tuple[str, str]:
@@ -33,31 +40,45 @@ def _plot_reasons(parts: pd.Series, classes: Any, ax: Axes) -> None:
     ax.set_xlabel(f"← {classes[0]}   nearer to   {classes[1]} →")
 
 
+def _layout(panels: int, width: float | None) -> tuple[Figure, list[Axes]]:
+    """A screen gets a fixed layout, since working one out would take longer than all the rest."""
+    if width is not None:
+        rows = list("abcde"[:panels]) if width < 6 else ["aaaabb", "ccddee"][: 1 + (panels > 2)]
+        figure = Figure((width, 2.5 * len(rows) + 0.2), layout="constrained")
+        return figure, list(figure.subplot_mosaic(";".join(rows)).values())
+    tall = 3.6 if panels == 2 else 6.5
+    figure = Figure((9, tall), layout=PlaceHolderLayoutEngine(True, True))
+    for left, top, wide, high in _PANELS[:panels]:
+        ax = figure.add_axes((left / 9, 1 - (top + high) / tall, wide / 9, high / tall))
+        ax.xaxis.set_label_coords(0.5, -0.29 / high)
+        ax.yaxis.set_label_coords((-0.56 if left == 6.2 else -0.46) / wide, 0.5)
+    return figure, figure.axes
+
+
 @matplotlib.rc_context({"text.parse_math": False})  # a $ in a name stays one
-def draw(trial: Trial, moves: pd.DataFrame, settings: dict[str, Any], player: Any = None) -> Figure:
+def draw(
+    trial: Trial,
+    moves: pd.DataFrame,
+    settings: dict[str, Any],
+    player: Any = None,
+    width: float | None = None,
+) -> Figure:
     """`filter_view`'s figure, for a `trial` that was made with these `moves` and `settings`."""
+    if settings.keys() & {"counts", "model"}:
+        raise ValueError("This draws angles and prototypes. For the rest, use pt.compare_filters.")
     if trial.model is None:
         raise NothingToCompare(trial.note)
     if player is not None and player not in trial.result.index:
         raise ValueError(f"There is no player {player!r}.")
-    # A fixed layout, in inches: working one out would take longer than all the rest.
-    below = 0 if player is None else 2.9
-    figure = Figure((9, 3.6 + below), layout=PlaceHolderLayoutEngine(True, True))
-
-    def panel(left: float, width: float, bottom: float = 0.65, height: float = 2.1) -> Axes:
-        tall = 3.6 + below
-        ax = figure.add_axes((left / 9, bottom / tall, width / 9, height / tall))
-        ax.xaxis.set_label_coords(0.5, -0.29 / height)
-        ax.yaxis.set_label_coords(-0.46 / width, 0.5)
-        return ax
-
-    model, whole, (kept, score) = trial.model, unfiltered(trial), headline(trial)
-    left, right = panel(0.63, 4.77, 0.65 + below, 2.66), panel(6.2, 2.66, 0.65 + below, 2.66)
-    right.yaxis.set_label_coords(-0.21, 0.5)  # its numbers can be long
+    figure, (left, right, *below) = _layout(2 if player is None else 5, width)
+    model, (kept, score) = trial.model, headline(trial)
+    whole = PrototypeClassifier(None, bin_width=model.bin_width)  # what is drawn in grey
+    whole.fit(trial.counts[trial.counts.any(axis=1)], trial.result.label)
     movement.plot_prototypes(model.prototypes_, model.selected_, left, whole.prototypes_)
     left.set_title(f"Prototypes: {kept} (grey: dropped)", y=1)
     if (trial.result.filter(like="to ") > 0).any(axis=None):
-        movement.plot_distances(trial.result, right).minorticks_off()
+        measure = "squared distance" if model.distance == "squared" else "distance"
+        movement.plot_distances(trial.result, right, measure=measure, ring=player).minorticks_off()
     else:
         right.set_axis_off()
     right.set_title(f"Leave-one-out: {score}", y=1)
@@ -67,27 +88,28 @@ def draw(trial: Trial, moves: pd.DataFrame, settings: dict[str, Any], player: An
 
     row, color = trial.result.loc[player], movement.class_colors(model.classes_)
     path = first_seconds(moves[moves.player == player], settings.get("seconds"))
-    ax = movement.plot_path(
-        path.sort_values("time", kind="stable"), panel(0.63, 2.1), color[row.label]
-    )
+    ax = movement.plot_path(path.sort_values("time", kind="stable"), below[0], color[row.label])
     ax.locator_params(nbins=4)
     ax.set_title(f"{' '.join(str(player).split())[-28:]}: {row.outcome}", y=1)
-    ax = movement.plot_player(
-        whole.histograms(trial.counts.loc[[player]]).iloc[0], whole.prototypes_, panel(3.45, 2.9)
-    )
+    shares = whole.histograms(trial.counts.loc[[player]]).iloc[0]
+    ax = movement.plot_player(shares, whole.prototypes_, below[1])
     ax.set_title(f"{trial.counts.loc[player].sum():,} angles", y=1)
-    if row.outcome != "undecided":
+    if row.outcome == "undecided":
+        below[2].remove()
+    else:
         parts = deciding_angles(trial, player, settings.get("select", "inside"))
-        _plot_reasons(parts, model.classes_, panel(6.9, 1.8))
+        _plot_reasons(parts, model.classes_, below[2])
     return figure
 
 
 def filter_view(moves: pd.DataFrame, labels: pd.Series, **settings: Any) -> Figure:
     """Draw the prototypes, the kept angles and the leave-one-out result under some settings.
 
-    The `settings` are the keywords of `angle_counts` and `PrototypeClassifier`, and ``select``.
-    ``seconds`` cuts each log short. ``player`` adds that player's path, their histogram, and the
-    angles that decided in their fold.
+    The `settings` are the keywords of `angle_counts` and `PrototypeClassifier`, and ``select`` and
+    ``groups`` of `leave_one_out`. ``seconds`` cuts each log short. ``player`` adds that player's
+    path, their histogram, and the angles that decided in their fold. ``width`` draws it for print,
+    at so many inches.
     """
-    player = settings.pop("player", None)
-    return draw(try_filter(moves, labels, settings), moves, settings, player)
+    player, width, groups = (settings.pop(name, None) for name in ("player", "width", "groups"))
+    with at_width(width):
+        return draw(try_filter(moves, labels, settings, groups), moves, settings, player, width)

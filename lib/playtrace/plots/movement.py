@@ -1,6 +1,8 @@
 """Figures of paths, angles and the nearest-centroid classifier. Each returns its `Axes`."""
 
 from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -103,11 +105,17 @@ def plot_significance(p_values: pd.Series, alpha: float | None, ax: Axes | None 
 
 
 def plot_distances(
-    result: pd.DataFrame, ax: Axes | None = None, names: Mapping[str, str] | None = None
+    result: pd.DataFrame,
+    ax: Axes | None = None,
+    names: Mapping[str, str] | None = None,
+    *,
+    measure: str = "squared distance",
+    ring: Any = None,
 ) -> Axes:
-    """Each player's two leave-one-out distances. Misses are crosses, labelled from `names`.
+    """Each player's two leave-one-out distances. Misses are large, and labelled from `names`.
 
     A distance of 0 is drawn at the edge, and a name that would overprint another is left out.
+    `measure` is what the axes call a distance, and the player `ring` gets one.
     """
     ax = ax or plt.gca()
     y, x = (column for column in result if column.startswith("to "))
@@ -116,10 +124,14 @@ def plot_distances(
     ends = (both.min() / 2, both.max() * 2)
     places, missed = result[[x, y]].clip(lower=ends[0] * 1.2), result.label != result.predicted
     colors, handles = class_colors(sorted(result.label.unique())), []
-    for label, color in colors.items():
+    for (label, color), marker in zip(colors.items(), cycle("^o"), strict=False):
         right, wrong = (places[(result.label == label) & side] for side in (~missed, missed))
-        handles += ax.plot(right[x], right[y], "o", color=color, alpha=0.7, mew=0, label=str(label))
-        ax.plot(wrong[x], wrong[y], "x", color=color, markersize=7, mew=1.8)
+        face = color if marker == "^" else "none"  # so that the classes differ in grey too
+        look: Any = {"marker": marker, "ls": "", "color": color, "mfc": face}
+        handles += ax.plot(right[x], right[y], alpha=0.7, label=str(label), **look)
+        ax.plot(wrong[x], wrong[y], ms=8, mew=1.6, **look)
+    if ring is not None:
+        ax.plot(*places.loc[ring], "o", color="black", fillstyle="none", ms=15, label="shown")
     taken: list[np.ndarray] = []
     for player, name in (names or {}).items():
         place = places.loc[player].to_numpy()
@@ -130,7 +142,7 @@ def plot_distances(
     ax.plot(ends, ends, color="#999", linewidth=0.8)
     log_axis(ax, "x")
     log_axis(ax, "y")
-    ax.set(xlim=ends, ylim=ends, xlabel=f"squared distance {x}", ylabel=f"squared distance {y}")
+    ax.set(xlim=ends, ylim=ends, xlabel=f"{measure} {x}", ylabel=f"{measure} {y}")
     ax.set_aspect("equal")
     texts = list(map(str, colors))
     ax.legend(handles, texts, loc="lower left", handletextpad=0, frameon=True, framealpha=1)
@@ -141,17 +153,12 @@ def plot_player(histogram: pd.Series, prototypes: pd.DataFrame, ax: Axes | None 
     """One player's shares as bars, against each class's prototype as dots."""
     ax = ax or plt.gca()
     handles = [ax.vlines(histogram.index, 0, histogram.fillna(0), color="#444")]
-    for name, color in class_colors(prototypes.index).items():
-        handles += ax.plot(prototypes.loc[name], ".", color=color, markersize=3.5)  # type: ignore[arg-type]
+    for (name, color), marker in zip(class_colors(prototypes.index).items(), cycle("^o")):
+        face = color if marker == "^" else "none"
+        handles += ax.plot(prototypes.loc[name], marker, c=color, mfc=face, ms=2.5, mew=0.5)  # type: ignore[arg-type]
     angle_axis(ax, top=1)
-    ax.legend(
-        handles,
-        ["this player", *(f"{name} prototype" for name in prototypes.index)],
-        loc="upper left",
-        fontsize=8,
-        handlelength=0.8,
-        borderpad=0,
-    )
+    texts = ["this player", *(f"{name} prototype" for name in prototypes.index)]
+    ax.legend(handles, texts, loc="upper left", fontsize=7.5, handlelength=0.8, borderpad=0)
     return ax
 
 

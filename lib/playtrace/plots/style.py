@@ -1,6 +1,7 @@
 """The look that every figure shares, and how a figure is saved."""
 
 import textwrap
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,18 @@ def use_style() -> None:
     pd.set_option("display.max_colwidth", None, "display.precision", 3)
 
 
+def at_width(width: float | None) -> AbstractContextManager[None]:
+    """In this block, text has the 7 to 8 points that suit a figure printed at `width` inches.
+
+    None, or more than a page's 7.5 inches, keeps the sizes for a screen.
+    """
+    if width is not None and not 2 <= width <= 50:
+        raise ValueError(f"The width must be from 2 to 50 inches, not {width!r}.")
+    sizes: Any = {"font.size": 7.5, "axes.titlesize": 8, "legend.fontsize": 7.5}
+    sizes |= {"legend.title_fontsize": 7.5, "lines.markersize": 3.5, "lines.linewidth": 1}
+    return matplotlib.rc_context(sizes if width and width <= 7.5 else {})
+
+
 def log_axis(ax: Axes, which: str = "x") -> None:
     """Make an axis logarithmic, with plain numbers on it: the style has no mathtext."""
     axis = ax.xaxis if which == "x" else ax.yaxis
@@ -68,10 +81,10 @@ def log_axis(ax: Axes, which: str = "x") -> None:
 
 def mark_data(figure: Figure, data: str) -> None:
     """Say on the figure itself what kind of data it shows."""
-    mark = textwrap.fill(f"Data: {data}", int(16 * figure.get_figwidth()))
-    figure.supxlabel(
-        mark, x=0.995, ha="right", size=8.5, style="italic", color="#555", parse_math=False
-    )
+    size = 8.5 if figure.get_figwidth() > 7.5 else 7
+    mark = textwrap.fill(f"Data: {data}", int(130 / size * figure.get_figwidth()))
+    look: Any = {"style": "italic", "color": "#555", "parse_math": False}
+    figure.supxlabel(mark, x=0.995, ha="right", size=size, **look)
     fonts.warn_of_boxes(figure)
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 from playtrace import datasets
 from playtrace.intervals import share
 from playtrace.movement.prototypes import PrototypeClassifier
+from playtrace.movement.steps import first_seconds
 from playtrace.simulate.humans import simulate_humans
-from playtrace.study.filters import compare_filters as compare_filters
-from playtrace.study.filters import undecided_in_silence
+from playtrace.study.filters import compare_filters
+from playtrace.study.trials import undecided_in_silence
 from playtrace.validation import leave_one_out
 
 #: The names under which `movement_studies` takes the public people, and whether only clicks count.
@@ -41,13 +42,18 @@ def combine(bots: pd.DataFrame, humans: pd.DataFrame, kind: str = "simulated") -
     )
 
 
-def _people(name: str, seconds: float) -> pd.DataFrame:
+def kind_of_people(humans: str | None) -> str:
+    """Whether the `humans` of `movement_studies` are simulated, public or recorded."""
+    return "simulated" if humans is None else "public" if humans in HEROES else "recorded"
+
+
+def heroes_people(name: str, seconds: float | None) -> pd.DataFrame:
     """Each person's first game of ten minutes or more (the paper's rule), from their first move."""
     moves = datasets.heroes(clicks_only=HEROES[name])
     moves = moves.assign(time=moves.time - moves.groupby("player").time.transform("min"))
     long = moves.player[moves.time >= 600].drop_duplicates()
     first = long[~long.str.partition(" game")[0].duplicated()]
-    return moves[moves.player.isin(first) & (moves.time <= seconds)]
+    return first_seconds(moves[moves.player.isin(first)], seconds)
 
 
 def movement_studies(
@@ -64,7 +70,7 @@ def movement_studies(
         return [combine(recorded, simulate_humans(25, seconds=seconds, seed=s)) for s in seeds]
     if humans not in HEROES:
         return [combine(recorded, datasets.recorded_humans(humans, seconds=seconds), "recorded")]
-    logs = [log for _, log in _people(humans, seconds).groupby("player")]
+    logs = [log for _, log in heroes_people(humans, seconds).groupby("player")]
     drawn = (np.sort(np.random.default_rng(s).permutation(len(logs))[:25]) for s in seeds)
     return [combine(recorded, pd.concat([logs[i] for i in rows]), "public") for rows in drawn]
 
@@ -79,11 +85,14 @@ def fresh_players(moves: pd.DataFrame, humans: str | None = None) -> Study | Non
     others = [v for v in _VERSIONS if not datasets.bot_manifest(v).index.isin(players).any()]
     if len(others) != 1:
         return None
-    bots = datasets.recorded_bots(*others, seconds=seconds)
-    if humans not in HEROES:
-        return combine(bots, simulate_humans(200, seconds=seconds, seed=_FRESH_SEED))
-    people = _people(str(humans), seconds)
-    return combine(bots, people[~people.player.isin(players)], "public")
+    if humans in HEROES:
+        people, words = heroes_people(str(humans), seconds), "public people who were not drawn"
+        people = people[~people.player.isin(players)]
+    else:
+        people = simulate_humans(200, seconds=seconds, seed=_FRESH_SEED)
+        words = "new simulated humans"
+    study = combine(datasets.recorded_bots(*others, seconds=seconds), people)
+    return study._replace(data=f"recorded bots of the other version, {others[0]}, and {words}")
 
 
 def held_out_draws(

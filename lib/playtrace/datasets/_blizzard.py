@@ -1,0 +1,80 @@
+"""Orders to a point on the ground, from the replays of two games that share Blizzard's format."""
+
+import runpy
+import warnings
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from playtrace.parallel import parallel_map
+from playtrace.read.download import DataUnavailable, cache_folder, fetch
+from playtrace.workspace import replacing
+
+POINTS_PER_UNIT = 4096
+_DECODED = "decoded-2.npz"  # the number goes up whenever decoding changes
+_COLUMNS = ["user", "loop", "x", "y", "click", "walk", "person", "game"]
+
+
+def _protocols(decoder: str) -> dict[int, Path]:
+    """The decoder's file for each build. Its own index of them may need Python 3.11 or older."""
+    package = find_spec(decoder)
+    if package is None or package.origin is None or find_spec("mpyq") is None:
+        raise DataUnavailable(f"These replays need a decoder: pip install {decoder} mpyq")
+    files = Path(package.origin).parent.glob("versions/protocol*.py")
+    return {int(file.stem.removeprefix("protocol")): file for file in files}
+
+
+def _orders(events: Iterator[dict]) -> Iterator[tuple[int, int, int, int, bool, bool]]:
+    """User, loop, x and y; whether it is a click or an update of one; and whether it is to walk."""
+    walking: dict[int, bool] = {}
+    for event in events:
+        kind, user = event["_event"].removeprefix("NNet.Game."), event["_userid"]["m_userId"]
+        point = event["m_target"] if kind == "SCmdUpdateTargetPointEvent" else None
+        if click := kind == "SCmdEvent":
+            point = event["m_data"].get("TargetPoint")
+            walking[user] = event["m_abil"] is None and point is not None
+        if point is not None:
+            yield user, event["_gameloop"], point["x"], point["y"], click, walking.get(user, False)
+
+
+def _decode(protocols: dict[int, Path], replay: Path) -> pd.DataFrame:
+    from mpyq import MPQArchive
+
+    with replay.open("rb") as file:
+        archive = MPQArchive(file, listfile=False)
+        header = archive.header["user_data_header"]["content"]
+        version = runpy.run_path(str(protocols[max(protocols)]))["decode_replay_header"](header)
+        build = min(protocols, key=lambda known: abs(known - version["m_version"]["m_baseBuild"]))
+        protocol = runpy.run_path(str(protocols[build]))
+        lobby = protocol["decode_replay_initdata"](archive.read_file("replay.initData"))
+        events = protocol["decode_replay_game_events"](archive.read_file("replay.game.events"))
+        orders = pd.DataFrame(_orders(events), columns=_COLUMNS[:-2])
+    slots = lobby["m_syncLobbyState"]["m_lobbyState"]["m_slots"]
+    people = {slot["m_userId"]: slot["m_toonHandle"] for slot in slots if not slot["m_observe"]}
+    return orders.assign(person=orders.user.map(people)).dropna()
+
+
+def orders_of(dataset: str, decoder: str) -> pd.DataFrame:
+    """A data set's `_COLUMNS`, kept beside its replays. Games count from 1; no name is kept."""
+    kept = cache_folder() / dataset / _DECODED
+    try:
+        with kept.open("rb") as file:
+            return pd.DataFrame(np.load(file)["orders"], columns=_COLUMNS, dtype=np.int64)
+    except (OSError, EOFError, ValueError, KeyError, BadZipFile, zlib.error):
+        decode = partial(_decode, _protocols(decoder))  # before anything is downloaded in vain
+    replays = [path for path in fetch(dataset).values() if path.name != "LICENSE"]
+    games = parallel_map(decode, replays, description="Decoding replays")
+    table = pd.concat((game.assign(game=n) for n, game in enumerate(games, 1)), ignore_index=True)
+    table = table.assign(person=pd.factorize(table.person)[0]).astype(np.int64)
+    try:
+        with replacing(kept) as scratch:
+            np.savez_compressed(scratch, orders=table.to_numpy(np.int32))
+    except OSError as error:
+        warnings.warn(f"The decoded replays were not kept: {error.strerror}.", stacklevel=3)
+    return table

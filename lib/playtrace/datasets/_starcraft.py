@@ -1,0 +1,47 @@
+"""Real bots and real people in 29 public replays of StarCraft II."""
+
+import pandas as pd
+
+from playtrace.datasets._blizzard import POINTS_PER_UNIT, orders_of
+from playtrace.read.download import SOURCES
+
+_LOOPS_PER_S, _SECONDS, _LEAST_MOVES = 22.4, 600, 100
+
+
+def starcraft() -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """14 logs of 7 bot programs and 34 logs of 31 people, all playing StarCraft II.
+
+    A move is any order to a point on the ground, and a log is one user's moves in a game's first
+    600 s, if there are 100. A player steers many units, so a path leaps between them. The labels
+    are model-labelled, from the seats' names and the purpose of the five repositories that
+    data/README.md credits.
+
+    The first call downloads 2.4 MB, and needs the extra ``playtrace[starcraft]``. Raises
+    `DataUnavailable` if the replays or the decoder cannot be had.
+
+    Returns
+    -------
+    moves : DataFrame
+        Players are named like ``person 07 game 12`` and ``program 3 game 02``. Targets are in map
+        units and unrounded, since the game has no grid. Time runs from the start of the game.
+    labels, groups : Series
+        By player: ``bot`` or ``human``, and the person or program, like ``person 07``.
+    """
+    orders, source = orders_of("starcraft", "s2protocol"), SOURCES["starcraft"]
+    orders = orders[orders.loop <= _SECONDS * _LOOPS_PER_S]
+    replays = [name for name in source["files"] if name.endswith(".SC2Replay")]
+    logs, who, people = {}, {}, dict[int, int]()
+    for (game, user, person), log in orders.groupby(["game", "user", "person"]):
+        programs = source["programs"].get(replays[game - 1])  # None in a game of people
+        if len(log) < _LEAST_MOVES or programs and str(user) not in programs:
+            continue
+        if programs:
+            label, group = "bot", f"program {programs[str(user)]}"
+        else:
+            label, group = "human", f"person {people.setdefault(person, len(people) + 1):02}"
+        logs[name := f"{group} game {game:02}"], who[name] = log, (label, group)
+    rows = pd.concat(logs, names=["player"]).sort_index().reset_index("player", drop=False)
+    moves = rows[["player"]].assign(segment=0, time=rows.loop / _LOOPS_PER_S)
+    moves = moves.join(rows[["x", "y"]] / POINTS_PER_UNIT).reset_index(drop=True)
+    players = pd.DataFrame(who, ["label", "group"]).T.rename_axis("player").sort_index()
+    return moves, players.label, players.group

@@ -1,0 +1,41 @@
+"""Ways to measure how far a player's shares lie from a prototype, each as a term for every bin."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import kl_div, rel_entr
+
+#: Added to a prototype's shares, so that one turn at an angle that it lacks is not infinitely far.
+FLOOR = 1e-4
+
+#: Each takes a player's shares x and a prototype p. The first is the paper's equations 2 and 3.
+DISTANCES = {
+    "squared": lambda x, p: (x - p) ** 2,
+    "l1": lambda x, p: abs(x - p),
+    "chi2": lambda x, p: (x - p) ** 2 / np.where(x + p > 0, x + p, 1),
+    "jensen-shannon": lambda x, p: (rel_entr(x, (x + p) / 2) + rel_entr(p, (x + p) / 2)) / 2,
+    "likelihood": lambda x, p: kl_div(x, p + FLOOR),
+}
+
+
+def terms(distance: Any, shares: np.ndarray, prototype: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Players x bins: the terms of a `distance`; 0 in a dropped bin, and NaN without angles.
+
+    A user's function gets one player at a time, so that it cannot tell a short cut from a refit.
+    """
+    known = ~np.isnan(shares)
+    if isinstance(distance, str) and distance in DISTANCES:
+        found = DISTANCES[distance](shares, prototype)
+    elif callable(distance):
+        found, prototypes = np.zeros(shares.shape), np.broadcast_to(prototype, shares.shape)
+        for row in np.flatnonzero(known.all(axis=1)):
+            with np.errstate(all="ignore"):  # a dropped bin is 0 on both sides
+                answer = distance(shares[row].copy(), prototypes[row].copy())
+            if np.shape(answer) != shares[row].shape:
+                raise ValueError("distance must return a term for each bin, and not their sum.")
+            found[row] = answer
+    else:
+        raise ValueError(f"distance is a function or one of {list(DISTANCES)}, not {distance!r}.")
+    if not np.isfinite(found[known & kept]).all():
+        raise ValueError("distance gave NaN or infinity. Shares can be 0: add a floor, like 1e-4.")
+    return np.where(known, np.where(kept, found, 0), np.nan)
