@@ -4,13 +4,17 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; d
 	$$name -c '$(SUITABLE)' >/dev/null 2>&1 && echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: figures publish test check lint lab bench claims readme
+.PHONY: paper figures publish test check lint lab bench claims readme
 
 # Run every notebook, or some: make figures ONLY="3 4"
 figures: .venv/installed
 	$(BIN)/playtrace figures --out . $(ONLY)
 
-# The same, after making the notebooks' present settings the published ones.
+# Only what the two papers show, from the notebooks' own cells.
+paper: .venv/installed
+	$(BIN)/playtrace figures --out . --paper
+
+# Run every notebook, after making the notebooks' present settings the published ones.
 publish: .venv/installed
 	$(BIN)/playtrace figures --out . --publish $(ONLY)
 	$(BIN)/python tests/claims_tables.py

@@ -66,3 +66,20 @@ def markov_chains(seed=0, players=200, types=2, actions=200, length=200):
         favourite = sequels[labels, codes[:, t - 1], rng.integers(3, size=players)]
         codes[:, t] = np.where(rng.random(players) < 0.3, favourite, codes[:, t])
     return _named(codes, labels)
+
+
+def frequencies(seed=0, players=200, types=2, length=100, actions=8):
+    """Every action is drawn afresh. A type does two of them twice as often as the rest."""
+    labels = np.arange(players) % types
+    chances = 1.0 + (np.arange(actions) // 2 == labels[:, None])
+    edges = (chances / chances.sum(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
+    draws = np.random.default_rng(seed).random((players, length))
+    return _named([np.searchsorted(*each) for each in zip(edges, draws, strict=True)], labels)
+
+
+def orders(seed=0, players=200, types=2, length=100, actions=8):
+    """All actions are equally common. A fifth of the time, type k goes k + 1 on from the last."""
+    rng = np.random.default_rng(seed)
+    labels, jumps = np.arange(players) % types, rng.integers(actions, size=(players, length))
+    jumps = np.where(rng.random(jumps.shape) < 0.2, labels[:, None] + 1, jumps)
+    return _named(jumps.cumsum(axis=1) % actions, labels)

@@ -1,8 +1,9 @@
 """What a notebook reports: tables as CSV and LaTeX, its claims, and its closing finding."""
 
 import os
+import re
+import runpy
 from collections.abc import Iterable
-from html import escape
 from typing import Any
 
 import pandas as pd
@@ -35,7 +36,9 @@ def as_csv(table: pd.DataFrame, digits: int = 6) -> str:
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
-    return table.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
+    # A cell with a carriage return is quoted only if lines end in one. Those are then taken out.
+    text = table.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\r\n")
+    return re.sub(r'("[^"]*")|\r', r"\1", text)
 
 
 def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6) -> None:
@@ -57,8 +60,12 @@ def as_latex(table: pd.DataFrame, data: str) -> str:
             value = "" if pd.isna(value) else f"{value:.{3 if abs(value) < 100 else 6}g}"
         return str(value).translate(str.maketrans(_LATEX))
 
-    table = _with_index(table)
+    table = _with_index(table).copy()
     sides = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
+    with pd.option_context("display.precision", 3):  # pandas gives a column's decimals one length
+        for n in (n for n, dtype in enumerate(table.dtypes) if dtype.kind == "f" and len(table)):
+            cells = table.iloc[:, n].to_string(index=False, na_rep="").split("\n")
+            table.isetitem(n, [cell.strip() for cell in cells])
     head, *rows = (" & ".join(map(text, row)) + r" \\" for row in [table, *table.itertuples(False)])
     mark = rf"\multicolumn{{{len(sides)}}}{{r}}{{\footnotesize\itshape Data: {text(data)}}}"
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *rows]
@@ -66,17 +73,20 @@ def as_latex(table: pd.DataFrame, data: str) -> str:
 
 
 def _save(table: pd.DataFrame, name: str, data: str, *, column: bool) -> None:
-    folder, mark = settings.destination(data)
-    write_csv(table.assign(data=mark) if column else table, folder / f"{name}.csv")
-    if settings.vector_format() == "pdf":
-        with workspace.replacing(folder / f"{name}.tex") as scratch:
-            scratch.write_bytes(as_latex(table, mark).encode())
+    names = settings.file_names(name, (".csv", ".tex"), {"pdf": ".tex"})
+    folder, mark = settings.destination(names[0], data)
+    marked = table.assign(data=mark) if column else table
+    for file in names:
+        text = as_latex(table, mark) if file.lower().endswith(".tex") else as_csv(marked)
+        with workspace.replacing(folder / file) as scratch:
+            scratch.write_bytes(text.encode())
 
 
 def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:
     """Write ``figures/<name>.csv``, with the kind of `data` as its last column; return `table`.
 
-    Under changed settings it goes to ``results/``: see `playtrace.settings.check_settings`.
+    A `name` that ends in ``.tex`` gives LaTeX. Under changed settings, or in place of a published
+    file, it goes to ``results/``: see `playtrace.settings`.
     """
     _save(table, name, data, column=True)
     return table
@@ -84,7 +94,7 @@ def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:
 
 def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -> pd.DataFrame:
     """Write a notebook's rows of ``docs/claims.md``: claim, paper, here, data and verdict."""
-    expected = "paper" if int(notebook) <= 6 else "prediction or target"
+    expected = "paper" if int(notebook) <= 6 else "prediction or rival"
     claims = pd.DataFrame(rows, columns=["claim", expected, "here", "data", "verdict"])
     if unknown := set(claims.verdict) - set(VERDICTS):
         raise ValueError(f"Unknown verdicts {sorted(unknown)}: use one of {VERDICTS}.")
@@ -92,17 +102,16 @@ def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -
     return claims.set_index("claim")
 
 
-def as_html(text: str) -> str:
-    """Text that stays text in a notebook, where two dollar signs would otherwise make a formula."""
-    return escape(text).replace("$", "<span>$</span>")
+def claims_of(notebook: str, variables: dict[str, Any]) -> pd.DataFrame:
+    """`save_claims` for the rows that ``notebooks/claims/NN.py`` makes of its variables."""
+    script = f"notebooks/claims/{notebook}.py"
+    folder = workspace.root() if (workspace.root() / script).exists() else workspace.bundle()
+    return save_claims(notebook, runpy.run_path(str(folder / script))["rows"](**variables))
 
 
 def finding(text: str) -> None:
     """Show a notebook's closing finding. `text` is plain text, so it may hold players' names."""
-    from IPython.display import display
-
-    html = f'<div class="alert alert-info"><b>Finding.</b> {as_html(text)}</div>'
-    display({"text/html": html, "text/plain": f"Finding. {text}"}, raw=True)
+    settings.show_box("Finding.", text, "#0072B2")
 
 
 def agrees(holds: bool) -> str:

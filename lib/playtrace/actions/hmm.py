@@ -8,15 +8,24 @@ import pandas as pd
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from playtrace.actions import base
+from playtrace.actions import base, parameters
 from playtrace.actions._fast.folds import held_out_scores
 from playtrace.actions.base import RandomStartWarning, check_whole, labelled
 from playtrace.actions.fitted import HMMPerClass
-from playtrace.actions.parameters import MAX_STATES, Parameters, Training, baum_welch, check_scoring
+from playtrace.actions.parameters import SCORINGS, Parameters, Training, baum_welch
 from playtrace.actions.sequences import ACTIONS, Coded, Sequences, encode
-from playtrace.actions.table_1 import ZEREAL_EMISSIONS
+from playtrace.actions.table_1 import ZEREAL_EMISSIONS as ZEREAL_EMISSIONS
 
-__all__ = ["ZEREAL_EMISSIONS", "HMMClassifier"]
+
+def _compare(viterbi: np.ndarray, forward: np.ndarray) -> None:
+    """Warn if the two scores, as players x classes, disagree on over a tenth of the players."""
+    if (share := np.mean(viterbi.argmax(axis=1) != forward.argmax(axis=1))) > 0.1:
+        warnings.warn(
+            f"Viterbi and forward scores disagree on {share:.0%} of the players, so Viterbi may be "
+            "failing. It does so when a table loses its zeros, or training runs for long. Use "
+            'scoring="forward".',
+            stacklevel=3,
+        )
 
 
 class HMMClassifier(HMMPerClass):
@@ -43,7 +52,8 @@ class HMMClassifier(HMMPerClass):
         Added to the expected count of each start, transition, and emission that began above zero.
     scoring
         ``"viterbi"``, the paper's score, is the probability of the best path of states;
-        ``"forward"`` sums over all paths. It can be changed after fitting.
+        ``"forward"`` sums over all paths. It can be changed after fitting. Viterbi can fail
+        outright where forward does not, so `fit` warns if they disagree on many training players.
     alphabet
         The possible actions. One outside it, or outside `emissions`, is an error. With neither,
         they are the actions seen in training, and any other gets no weight and a warning.
@@ -117,6 +127,9 @@ class HMMClassifier(HMMPerClass):
         self.history_ = {name: run.history for name, run in trained.items()}
         self.n_iter_ = pd.Series({name: len(run.history) for name, run in trained.items()})
         self.converged_ = pd.Series({name: run.converged for name, run in trained.items()})
+        if table is not None and self.scoring == "viterbi":
+            models = [run.models[0] for run in trained.values()]
+            _compare(*(np.transpose([m.log_scores(coded, s) for m in models]) for s in SCORINGS))
         return self
 
     def _train(self, start: Parameters, coded: Coded) -> Training:
@@ -156,9 +169,11 @@ class HMMClassifier(HMMPerClass):
         for name, lowest in (("tol", 0.0), ("pseudocount", 1e-9)):
             if not lowest <= (value := getattr(self, name)) < np.inf:
                 raise ValueError(f"{name} must be a finite number from {lowest} up, not {value!r}.")
-        check_scoring(self.scoring)
-        if (self.n_states if self.emissions is None else len(self.emissions)) > MAX_STATES:
-            raise ValueError(f"A model can have at most {MAX_STATES} states.")
+        parameters.check_scoring(self.scoring)
+        if (
+            self.n_states if self.emissions is None else len(self.emissions)
+        ) > parameters.MAX_STATES:
+            raise ValueError(f"A model can have at most {parameters.MAX_STATES} states.")
 
     def _prepare(self, sequences: pd.Series) -> tuple[Coded, pd.DataFrame | None]:
         """Check the settings; return the coded sequences and the starting emissions, if any."""
@@ -190,5 +205,7 @@ class HMMClassifier(HMMPerClass):
             return None
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
         viterbi, forward = held_out_scores([self], sequences, target)[:, 0]
+        if self.scoring == "viterbi":
+            _compare(viterbi, forward)
         scores = viterbi if self.scoring == "viterbi" else forward
         return base.exact_rows(base.with_predictions(scores, classes), fold)

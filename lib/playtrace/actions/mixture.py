@@ -1,5 +1,6 @@
 """Types of player without labels: a mixture of hidden Markov models."""
 
+import warnings
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -33,6 +34,7 @@ class _Fit(NamedTuple):
     models: list[Parameters]
     weights: np.ndarray
     bic: float
+    aic: float
 
 
 class HMMMixture(ClusterMixin, FittedHMMs):
@@ -56,6 +58,9 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         The number of types, each training player's type, and each type's share of the mixture.
     candidates_ : pandas.DataFrame
         What was tried: ``kind``, ``states``, ``adapts``, ``types``, ``BIC`` and ``chosen``.
+    note_ : str
+        Empty, unless a more lenient criterion (Akaike's) would take more types. It then says what
+        to try; with a single type, `fit` also warns.
     choice_, states_, alphabet_, models_
         As in `AutoHMMClassifier`, with types for classes.
 
@@ -89,12 +94,23 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         if not starts:
             raise ValueError(f"There are too few different players for {most} types.")
         fits = _search(coded, candidates, starts)
+        # Training stops short of the optimum, so an extra type can lead merely by being further on.
+        # The leader is therefore trained on, with all its types and with one fewer.
+        size = 0
+        while len((best := min(fits, key=lambda fit: fit.bic)).models) != size and not self.n_types:
+            size, train_on = len(best.models), partial(_train_on, best, coded)
+            fits += parallel_map(train_on, [size, size - 1] if size > 1 else [], prefer="threads")
         rows = [f.candidate.row() | {"types": len(f.models), "BIC": f.bic} for f in fits]
-        table = pd.DataFrame(rows)
-        # A lead that a few more rounds could close is no reason for another type.
-        close = table[table["BIC"] <= table["BIC"].min() + 10 * TOL * len(coded.codes)]
-        chosen = int(close.sort_values(["types", "BIC"]).index[0])
-        best, self.candidates_ = fits[chosen], table.assign(chosen=table.index == chosen)
+        table = pd.DataFrame(rows).assign(chosen=[fit is best for fit in fits])
+        self.candidates_ = table.sort_values("BIC").drop_duplicates(list(table)[:4]).sort_index()
+        self.note_, lenient = "", len(min(fits, key=lambda fit: fit.aic).models)
+        if lenient > len(best.models):
+            self.note_ = (
+                f"The data is too small to decide: it pays for {len(best.models)} type(s), but may "
+                f"hold more. Add players, or try n_types={lenient} and see if every type is stable."
+            )
+        if self.note_ and len(best.models) == 1:
+            warnings.warn(self.note_, stacklevel=2)
         order = np.argsort(-best.weights, kind="stable")
         self._candidate, self.choice_ = best.candidate, str(best.candidate)
         self.n_types_, self.weights_ = len(order), best.weights[order]
@@ -126,16 +142,18 @@ class HMMMixture(ClusterMixin, FittedHMMs):
 
         As many types are found afresh in each half, over the same states, and sort every player. A
         type's figure is its overlap with the nearest of them: the players in both, over those in
-        either. Near 1 it is solid; near 0.5, a matter of who was sampled.
+        either. Trust the types only if each has over 0.85: one that was forced on players of a
+        single kind can reach 0.8. One type has no stability, and gets NaN.
         """
         check_whole("resamples", resamples, 1)
         sequences = as_series(sequences)
         types, coded = self.predict(sequences), self._encode(sequences)
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=resamples)
-        again = partial(
-            _overlaps, self._candidate, coded, np.arange(self.n_types_) == types[:, None]
-        )
-        rows = parallel_map(again, seeds, description="Resampling", prefer="threads")
+        members = np.arange(self.n_types_) == types[:, None]
+        again = partial(_overlaps, self._candidate, coded, members)
+        rows: Any = np.full((resamples, 1), np.nan)
+        if self.n_types_ > 1:
+            rows = parallel_map(again, seeds, description="Resampling", prefer="threads")
         return pd.DataFrame(rows).rename_axis(index="resample", columns="type")
 
 
@@ -155,10 +173,10 @@ def _joint(models: list[Parameters], weights: np.ndarray, coded: Coded) -> np.nd
     return np.column_stack([model.log_scores(coded) for model in models]) + np.log(weights)
 
 
-def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray) -> _Fit:
+def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray, models: Any = None) -> _Fit:
     """Expectation-maximisation, from how much each player (row) `belongs` to each type."""
     players, types = belongs.shape
-    models, before = [candidate.model] * types, -np.inf
+    models, before = models or [candidate.model] * types, -np.inf
     for _ in range(ROUNDS):
         members = [(coded.select(own > 0.01), own[own > 0.01]) for own in belongs.T]
         models = candidate.adapt(models, members, ITERATIONS)
@@ -173,8 +191,18 @@ def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray) -> _Fit:
     counts = [m.expect(coded.select(joint.argmax(axis=1) == k))[1] for k, m in enumerate(models)]
     visits = np.array([each.emissions.sum(axis=1) for each in counts])
     used = (visits > 0.02 * weights[:, None] * visits.sum(axis=0)).sum(axis=1).clip(1)
-    penalty = (candidate.n_parameters(used) + types - 1) * np.log(max(players, 2))
-    return _Fit(candidate, models, weights, penalty - 2 * log_likelihood)
+    parameters, misfit = candidate.n_parameters(used) + types - 1, -2 * log_likelihood
+    bic, aic = misfit + parameters * np.log(max(players, 2)), misfit + 2 * parameters
+    return _Fit(candidate, models, weights, bic, aic)
+
+
+def _train_on(fit: _Fit, coded: Coded, types: int) -> _Fit:
+    """`fit` trained further, with only the `types` whose players would miss them most."""
+    joint = _joint(fit.models, fit.weights, coded)
+    without = [logsumexp(np.delete(joint, k, axis=1), axis=1).sum() for k in range(len(joint.T))]
+    kept = np.sort(np.argsort(without)[:types])
+    belongs = softmax(joint[:, kept], axis=1)
+    return _train(fit.candidate, coded, belongs, [fit.models[k] for k in kept])
 
 
 def _search(coded: Coded, candidates: list[Candidate], starts: list[np.ndarray]) -> list[_Fit]:
@@ -187,10 +215,6 @@ def _search(coded: Coded, candidates: list[Candidate], starts: list[np.ndarray])
         found = parallel_map(train, jobs, description=words, prefer="threads")
         for i, fit in zip(running, found, strict=True):
             tried[i].append(fit)
-            if done == 2 and fit.bic < tried[i][0].bic:
-                # Two types may lead only by having left a plateau, so one type starts from there.
-                again = _train(fit.candidate._replace(model=fit.models[0]), coded, starts[0])
-                tried[i][0] = min(tried[i][0], again, key=lambda each: each.bic)
         if done > 1:
             best, left = min(fit.bic for fits in tried for fit in fits), len(starts) - done
             last = {i: (tried[i][-2].bic, tried[i][-1].bic) for i in running}

@@ -1,11 +1,14 @@
-"""Runs of one to four actions as features, and a regression on them."""
+"""Short runs of actions as features, and a regression on them."""
 
+from functools import partial
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 
 from playtrace.actions.base import SequenceClassifier, check_whole, labelled
@@ -40,21 +43,32 @@ def profiles(counts: list[sparse.csr_array]) -> sparse.csr_array:
 class NGramRegression(SequenceClassifier):
     """Logistic regression on how often a player did each run of up to `longest` actions.
 
-    Classes weigh the same whatever their size. A smaller `C` is a stronger penalty.
+    Classes weigh the same whatever their size. A smaller `C` is a stronger penalty. Of several
+    values, it takes those with the least log loss in three folds of the training players: twelve
+    candidates by default, as `AutoHMMClassifier` has thirteen. The choice is kept as ``choice_``.
     """
 
-    def __init__(self, longest: int = 4, C: float = 30.0) -> None:
+    def __init__(self, longest: Any = (4, 2, 3, 6), C: Any = (30.0, 3.0, 300.0)) -> None:
         self.longest = longest
         self.C = C
 
     def fit(self, sequences: Sequences, labels: Any) -> Self:
-        """List the training players' n-grams, and fit a weight to each."""
-        check_whole("longest", self.longest, 1)
+        """List the training players' n-grams, choose the settings, and fit a weight to each."""
+        check_whole("longest", np.min(self.longest), 1)
         sequences, self.classes_, target = labelled(sequences, labels)
-        coded = encode(sequences)
-        self.alphabet_, self.ngrams_ = coded.alphabet, list[pd.Index]()
-        self.model_ = LogisticRegression(C=self.C, class_weight="balanced", solver="newton-cg")
-        self.model_.fit(profiles(ngram_counts(coded, self.ngrams_, self.longest)), target)
+        coded, known = encode(sequences), list[pd.Index]()
+        counts = ngram_counts(coded, known, np.max(self.longest))
+        folds = min(3, *np.bincount(target))
+        regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
+
+        def merit(choice: tuple[int, float]) -> float:
+            model, X = regression(C=choice[1]), profiles(counts[: choice[0]])
+            return cross_val_score(model, X, target, cv=folds, scoring="neg_log_loss").mean()
+
+        choices = list(product(np.ravel(self.longest), np.ravel(self.C)))
+        longest, C = self.choice_ = max(choices, key=merit) if folds > 1 else choices[0]
+        self.alphabet_, self.ngrams_ = coded.alphabet, known[:longest]
+        self.model_ = regression(C=C).fit(profiles(counts[:longest]), target)
         return self
 
     def _choose(self, sequences: pd.Series) -> np.ndarray:

@@ -29,7 +29,12 @@ def _figures(args: argparse.Namespace) -> None:
     if args.out is None and not (workspace.root() / "notebooks").is_dir():
         raise ValueError("There are no notebooks here. Say where to put them with --out DIR.")
     folder = (args.out or workspace.root()).resolve()
-    runner.make_figures(folder, args.numbers, dict(args.set), args.format, args.publish)
+    if args.width is not None and not (args.paper and 2 <= args.width <= 50):
+        raise ValueError("--width goes with --paper, and takes 2 to 50 inches.")
+    if args.paper and args.publish:
+        raise ValueError("Only whole notebooks can be published: leave out --paper.")
+    flags = args.format, args.publish, args.paper, args.width
+    runner.make_figures(folder, args.numbers, dict(args.set), *flags)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -43,25 +48,15 @@ def _parser() -> argparse.ArgumentParser:
         return sub
 
     figures = command(_figures, "Run the notebooks, and rewrite their figures and tables.")
-    figures.add_argument("numbers", nargs="*", type=int, metavar="NUMBER", help="only these")
-    figures.add_argument(
-        "--out", type=Path, metavar="DIR", help="put notebooks and data here first"
-    )
-    figures.add_argument(
-        "--format", choices=["png", "pdf", "svg"], help="vector figures too; pdf adds LaTeX tables"
-    )
-    either = figures.add_mutually_exclusive_group()
-    either.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        type=_setting,
-        metavar="NAME=VALUE",
-        help="try another setting, into results/; may be repeated",
-    )
-    either.add_argument(
-        "--publish", action="store_true", help="make the notebooks' settings the published ones"
-    )
+    add, either = figures.add_argument, figures.add_mutually_exclusive_group().add_argument
+    add("numbers", nargs="*", type=int, metavar="NUMBER", help="only these")
+    add("--paper", action="store_true", help="only what the two papers show, in about a minute")
+    add("--width", type=float, metavar="INCHES", help="with --paper: for print, into results/")
+    add("--out", type=Path, metavar="DIR", help="put notebooks and data here first")
+    add("--format", choices=["png", "pdf", "svg"], help="vector figures too; pdf adds LaTeX tables")
+    repeated: Any = {"action": "append", "default": [], "type": _setting, "metavar": "NAME=VALUE"}
+    either("--set", help="try another setting, into results/; may be repeated", **repeated)
+    either("--publish", action="store_true", help="make the notebooks' settings the published ones")
     screening.add_commands(command)
     return parser
 

@@ -1,6 +1,7 @@
 """The subcommands that read logs of moves: ``screen``, ``train`` and ``calibrate``."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -21,7 +22,8 @@ _READING: dict[str, dict[str, Any]] = {
     "max_jump": {"type": float, "help": "a longer step starts a new segment"},
     "by_file": {"action": "store_true", "help": "the same id in two files is two players"},
 }
-_PRINTED = {"moves": ",", "moving_s": ".0f", "judged_s": "d", "score": ".2f", "threshold": ".2f"}
+_DECIDING = ["score", "threshold", "turning", "like_bots", "like_humans", "peak_score"]
+_PRINTED = {"moves": ",", "moving_s": ".0f", "judged_s": "d"} | dict.fromkeys(_DECIDING, ".2f")
 _PRINTED |= {"bot_s": ".0f", "bot_from": ".0f"}
 _DETECTOR_START = r'\{\s*"format":\s*"playtrace detector"'
 
@@ -42,11 +44,12 @@ def _check_output(path: Path, kind: str, start: str) -> None:
                 )
 
 
-def _print(text: str) -> None:
+def _print(text: str, encoding: str | None = None) -> None:
     """Print whatever the terminal's encoding, and whether or not its reader is still there."""
-    encoding = sys.stdout.encoding or "utf-8"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        print(text, flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit
 
@@ -75,7 +78,7 @@ def _screen(args: argparse.Namespace) -> None:
         save_sheets(moves, shown, detector, args.plot)
         print(f"Wrote {len(shown):,} sheet(s) of evidence to {args.plot}", file=sys.stderr)
     if args.csv and not to_file:
-        _print(results.as_csv(shown, digits=15).rstrip("\n"))
+        _print(results.as_csv(shown, digits=15).rstrip("\n"), "utf-8")
     else:
         _print(_readable(shown, report, bundled=not args.detector))
 
@@ -100,7 +103,9 @@ def _readable(shown: Any, report: Any, bundled: bool) -> str:
         f"The false-positive rate of {100 * rate:g}% holds for one look, and rests on {rests_on}.",
     ]
     if bundled:
-        lines.append("That guarantees nothing about real people: see playtrace calibrate --help.")
+        lines.append("That guarantees nothing about real people: see playtrace train --help.")
+    if (report.verdict == "undecided").mean() > 0.5:
+        lines.append("Most are undecided. docs/screening.md gives the next step for each reason.")
     return "\n".join(lines)
 
 
@@ -108,13 +113,17 @@ def _train(args: argparse.Namespace) -> None:
     from playtrace.screening import Detector
 
     _check_output(args.out, "detector", _DETECTOR_START)
-    bots, humans = _moves(args.bots, args), _moves(args.humans, args)
-    detector = Detector.train(bots, humans, cell_size=args.cell_size)
+    if not (args.bots or args.rate):
+        raise ValueError("Give --rate, such as 0.05, for a detector that is ready to screen with.")
+    bots, humans = args.bots and _moves(args.bots, args), _moves(args.humans, args)
+    if args.rate is None:
+        detector = Detector.train(bots, humans, cell_size=args.cell_size)
+        state = "Before screening, give it to playtrace calibrate as --detector, with other humans"
+    else:
+        detector = Detector.learn(humans, rate=args.rate, bots=bots, cell_size=args.cell_size)
+        state = f"Its false-positive rate of {100 * args.rate:g}% rests on {detector.rests_on}"
     detector.save(args.out)
-    _print(
-        f"Wrote {args.out}, trained on {detector.trained_on}. Before screening with it, give it "
-        "to playtrace calibrate as --detector, with logs of other humans."
-    )
+    _print(f"Wrote {args.out}, trained on {detector.trained_on}. {state}.")
 
 
 def _calibrate(args: argparse.Namespace) -> None:
@@ -141,11 +150,10 @@ def add_commands(command: Callable[[Any, str], argparse.ArgumentParser]) -> None
     ):
         screen.add_argument(flag, nargs="?", type=Path, const=default, metavar=value, help=summary)
 
-    train = command(_train, "Learn a detector's profiles from logs of known bots and humans.")
-    for side in ("bots", "humans"):
-        train.add_argument(
-            f"--{side}", nargs="+", required=True, metavar="FILE", help=f"known {side}"
-        )
+    train = command(_train, "Learn a detector from logs of known humans, and of known bots if any.")
+    train.add_argument("--humans", nargs="+", required=True, metavar="FILE", help="known humans")
+    train.add_argument("--bots", nargs="+", metavar="FILE", help="by default, the recorded bots")
+    train.add_argument("--rate", type=float, help="also calibrate, on some of the humans")
 
     calibrate = command(_calibrate, "Set a detector's thresholds from logs of known humans.")
     calibrate.add_argument("--rate", type=float, required=True, help="needs 1/RATE - 1 humans")

@@ -113,7 +113,7 @@ class PrototypeClassifier(PlayerClassifier):
 
         # Equation 1: a prototype is its class's counts at each angle, over all of their counts.
         members = [(labels == name) & moved for name in self.classes_]
-        prototypes = [counts[own].sum(axis=0) / totals[own].sum() for own in members]
+        prototypes = np.array([counts[own].sum(axis=0) / totals[own].sum() for own in members])
 
         # The filter: only the angles at which the classes differ are compared.
         shares = counts[moved] / totals[moved, None]

@@ -36,7 +36,7 @@ _ACTION_COLORS = {
     "leaveworld": "#AA4499",
     "removed": "#000000",
 }
-_OTHER_COLORS = [color for n, color in enumerate(sns.color_palette("colorblind")) if n != 7]
+_OTHER_COLORS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#000000"]
 _RARE = "#CCCCCC"
 
 

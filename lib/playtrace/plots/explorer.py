@@ -13,7 +13,7 @@ from playtrace.movement.distances import DISTANCES
 from playtrace.plots.filters import draw, headline
 from playtrace.plots.filters import filter_view as filter_view
 from playtrace.plots.style import mark_data
-from playtrace.results import as_html
+from playtrace.settings import as_html
 from playtrace.study import Study, fresh_players
 from playtrace.study.filters import measures
 from playtrace.study.trials import Trial, on_others, try_filter

@@ -16,6 +16,7 @@ from playtrace.plots.style import at_width
 from playtrace.study.trials import Trial, deciding_angles, try_filter
 from playtrace.validation import NothingToCompare
 
+_LONGEST_PATH = 2200  # moves; more make a blot, and slowly
 #: The panels on a screen, in inches: left, top, width and height. They are the prototypes and the
 #: distances; and a player's path, histogram and reasons.
 _PANELS = [(0.63, 0.29, 4.77, 2.66), (6.2, 0.29, 2.66, 2.66)]
@@ -88,7 +89,9 @@ def draw(
 
     row, color = trial.result.loc[player], movement.class_colors(model.classes_)
     path = first_seconds(moves[moves.player == player], settings.get("seconds"))
-    ax = movement.plot_path(path.sort_values("time", kind="stable"), below[0], color[row.label])
+    first = path.sort_values("time", kind="stable").head(_LONGEST_PATH)
+    ax = movement.plot_path(first, below[0], color[row.label])
+    ax.set_xlabel(ax.get_xlabel() + f"; first {len(first):,} moves" * (len(first) < len(path)))
     ax.locator_params(nbins=4)
     ax.set_title(f"{' '.join(str(player).split())[-28:]}: {row.outcome}", y=1)
     shares = whole.histograms(trial.counts.loc[[player]]).iloc[0]

@@ -1,11 +1,14 @@
 """The look that every figure shares, and how a figure is saved."""
 
 import textwrap
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -54,7 +57,8 @@ COLORS = {
 
 def use_style() -> None:
     """Apply the style sheet, under which a ``$`` in a name is a dollar sign and not mathtext."""
-    matplotlib.style.use(STYLE_SHEET)
+    # A whole run starts from matplotlib's defaults, whatever the user's matplotlibrc says.
+    matplotlib.style.use(["default", STYLE_SHEET] if settings.whole_run() else STYLE_SHEET)
     fonts.use_fallbacks()
     pd.set_option("display.max_colwidth", None, "display.precision", 3)
 
@@ -68,6 +72,7 @@ def at_width(width: float | None) -> AbstractContextManager[None]:
         raise ValueError(f"The width must be from 2 to 50 inches, not {width!r}.")
     sizes: Any = {"font.size": 7.5, "axes.titlesize": 8, "legend.fontsize": 7.5}
     sizes |= {"legend.title_fontsize": 7.5, "lines.markersize": 3.5, "lines.linewidth": 1}
+    sizes["savefig.dpi"] = 300
     return matplotlib.rc_context(sizes if width and width <= 7.5 else {})
 
 
@@ -91,16 +96,37 @@ def mark_data(figure: Figure, data: str) -> None:
 def save_figure(figure: Figure, name: str, data: str) -> None:
     """Mark a figure with its kind of `data` and write it to ``figures/<name>.png``.
 
-    A `name` that ends in ``.pdf``, ``.svg`` or ``.png`` chooses the format. Under changed settings
-    the file goes to ``results/``: see `playtrace.settings.check_settings`.
+    A `name` that ends in ``.pdf``, ``.svg`` or ``.png`` chooses the format. Under changed
+    settings, or in place of a published file, it goes to ``results/``: see `playtrace.settings`.
     """
-    folder, mark = settings.destination(data)
+    names = settings.file_names(name, (".png", ".pdf", ".svg"), {"pdf": ".pdf", "svg": ".svg"})
+    folder, mark = settings.destination(names[0], data)
     mark_data(figure, mark)
-    names = [name]
-    if Path(name).suffix[1:].lower() not in _UNDATED:
-        names = [f"{name}.{kind}" for kind in ("png", settings.vector_format()) if kind]
     # Journals ask for TrueType, but only Type 3 can hold every fallback's glyphs.
     saving: Any = {"pdf.fonttype": 3 if fonts.foreign(figure) else 42, "svg.hashsalt": "playtrace"}
     for file in names:
         with workspace.replacing(folder / file) as scratch, matplotlib.rc_context(saving):
             figure.savefig(scratch, metadata=_UNDATED[Path(file).suffix[1:].lower()])
+
+
+@contextmanager
+def paper_figure(
+    name: str, data: str, *grid: int, apart: Sequence[str] = (), tall: float = 2.4, **options: Any
+) -> Iterator[Any]:
+    """Axes for one of the papers' figures, which is saved as `name` when the block ends.
+
+    `grid` and `options` are those of ``plt.subplots``. Under ``playtrace figures --width``, the
+    figure is drawn for print. Its panels then stand one above another if it is narrow, each about
+    `tall` inches high. Panels that the paper numbers `apart` get a file each, under those names.
+    """
+    width, panels = settings.whole_run().get("width"), 1 if apart else int(np.prod(grid))
+    if width:
+        rows = panels if width < 6 else 1
+        height = 0.3 + rows * tall * (width / 3.3) ** (0.6 if panels == 1 else 0.2)
+        grid, options = (rows, panels // rows), {"figsize": (width, height)}
+    with at_width(width):
+        drawn = {each: plt.subplots(*grid, **options) for each in width and apart or [name]}
+        axes = [each for _, each in drawn.values()]
+        yield np.reshape(axes, (-1, 1)) if len(axes) > 1 else axes[0]
+        for each, (figure, _) in drawn.items():
+            save_figure(figure, each, data)

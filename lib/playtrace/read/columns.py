@@ -24,6 +24,7 @@ SYNONYMS = {
         "ts t seconds ms",
         "timemin timemins timeminutes minutes timeh timehrs timehours timedays timeticks",
         "date",
+        "eventtimestamp eventtime",
     ],
     "date": ["date"],
     "x": ["x", "targetx destx tox", "posx xpos positionx xposition coordx xcoord xcoordinate"],

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,8 @@ COLUMNS = {
     "actions": ["player", "segment", "time", "action"],
 }
 PLAUSIBLE_GAP_S = (0.001, 15)  # the median time between one player's moves
+#: The type of a `time` that only numbers the rows. Unlike ``attrs``, it survives a merge.
+ROW_NUMBERS = pd.Int32Dtype()
 _GIVE_UNIT = "Give time_unit='ms', 's', 'd', or the seconds in one unit."
 _DATE_DIGITS = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6}|\d{9})?"
 
@@ -62,6 +65,11 @@ class Log:
     notes: list[str]
     used: set[str]  # the options that could have an effect on it
     timed: bool = True
+
+
+def is_timed(table: pd.DataFrame) -> bool:
+    """False for a table that was read without times."""
+    return table.attrs.get("timed", True) and table.dtypes.get("time") != ROW_NUMBERS
 
 
 def _dates(cells: pd.DataFrame, date_format: str | None) -> pd.Series | None:
@@ -201,9 +209,15 @@ def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]
 def _tidy(raw: Raw, options: Options, notes: list[str]) -> Log:
     table, dated = _typed(raw, options, notes)
     totals = len(raw.cells) - len(table)
+    unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
+    guessed = "player" in table and unused and "player" not in options.columns
+    if guessed and 2 * table.player.count() < table.count().max():
+        raise ValueError(
+            f"most rows have no {raw.names['player']!r}. Name it, or whichever of {some(unused)} "
+            "tells players apart, with columns={'player': ...}."
+        )
     table, incomplete = _complete(table, notes)
     if "player" not in table:
-        unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
         if unused and "player" not in options.columns:
             notes.append(
                 f"read {len(table):,} rows as one player. If one of {some(unused)} tells players "
@@ -217,6 +231,7 @@ def _tidy(raw: Raw, options: Options, notes: list[str]) -> Log:
     else:
         if "time" not in options.columns:
             notes.append(f"no time column, so {len(table):,} actions are taken in the rows' order")
+            notes[-1] += f"; for one of {some(unused)}, give columns={{'time': ...}}" * any(unused)
         seconds = np.arange(len(table))
     table = table.assign(time=(table.time if seconds is None else seconds).astype(np.float64))
     if timed and "date" in table and table.time.min() < values.UNIX_SECONDS[0]:
@@ -240,7 +255,7 @@ def read_log(source: str | os.PathLike[str] | pd.DataFrame, options: Options) ->
             log = _tidy(from_frame(source, options.wanted()), options, notes)
         except ValueError as error:
             raise ValueError(f"data frame: {error}") from None
-        log.timed &= source.attrs.get("timed", True)
+        log.timed &= is_timed(source)
         return log
     with opened(Path(source)) as file:
         if is_capture(file.head):
@@ -259,4 +274,9 @@ def read_log(source: str | os.PathLike[str] | pd.DataFrame, options: Options) ->
                 raise ValueError("a replay gives moves, not actions. Use a capture or a table.")
             return Log("replay", _nameless(read_replay(file, notes)), 0, notes, set())
         spelling = options.encoding, options.decimal, not options.date_format
-        return _tidy(read_table(file, options.wanted(), notes, *spelling), options, notes)
+        raw = read_table(file, wanted := options.wanted(), notes, *spelling)
+        # A partitioned table keeps a column in the names of its folders, like player=ann/.
+        parts = dict(re.findall(r"/(\w+)=([^/]*)", Path(source).absolute().parent.as_posix()))
+        if "player" not in raw.cells and (found := wanted.matches("player", list(parts))):
+            raw.cells["player"] = unquote([*parts.values()][found[0]])
+        return _tidy(raw, options, notes)

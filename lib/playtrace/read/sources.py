@@ -18,7 +18,7 @@ import pandas as pd
 from playtrace.parallel import parallel_map
 from playtrace.read.columns import Columns, as_mapping
 from playtrace.read.files import some
-from playtrace.read.logs import COLUMNS, Log, Options, read_log
+from playtrace.read.logs import COLUMNS, ROW_NUMBERS, Log, Options, read_log
 from playtrace.read.order import joined, starts
 from playtrace.read.values import PER_SECOND, keywords, note_lookalikes
 from playtrace.read.versions import candidates
@@ -52,7 +52,8 @@ def _items(source: Source) -> list[_Item]:
             continue
         path = Path(one).expanduser()
         if path.is_dir():
-            found = [inside for inside in path.iterdir() if not inside.name.startswith(".")]
+            parts = list(path.glob("*=*/**/*.parquet"))  # of one partitioned table
+            found = [each for each in parts or path.iterdir() if not each.name.startswith(".")]
         elif path.exists():
             found = [path]
         else:
@@ -209,6 +210,8 @@ def load(
     if segments:
         limits = max_gap_s if timed else None, max_jump if kind == "moves" else None
         result.insert(1, "segment", _renumber(table, *limits))
+    if kind == "moves" and not any(log.timed for log in logs.values()):
+        result["time"] = result.time.astype(ROW_NUMBERS)
     result.attrs = {} if timed else {"timed": False}
     return Reading(result, files, notes)
 

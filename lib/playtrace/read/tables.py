@@ -6,19 +6,22 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator
+from datetime import timedelta
+from functools import reduce
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 from bs4 import UnicodeDammit
-from python_calamine import CalamineError, load_workbook
+from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
 from playtrace.read.columns import Wanted
 from playtrace.read.delimited import Raw, find_header, read_delimited
 from playtrace.read.files import Input, LimitError, some
 
 MAX_PARQUET_ROWS = 100_000_000
+_EMPTY_CELLS = 2_000_000  # that any sheet may span
 _ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # the last fits any bytes, so nothing is ever replaced
 
 
@@ -62,6 +65,9 @@ def _rows(whole: Any) -> list[Any]:
         return whole
     arrays = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if {*map(type, whole.values())} <= {dict, list} and not arrays:
+        keys = {key for value in whole.values() if isinstance(value, dict) for key in value}
+        if len(keys) * len(whole) > 10 * sum(map(len, whole.values())):  # they are not columns
+            raise ValueError("it is keyed by names or times, where columns should be")
         return pd.DataFrame(whole, dtype=object).to_dict("records")
     return arrays[0] if len(arrays) == 1 else [whole]
 
@@ -89,13 +95,29 @@ def _json(data: bytes, wanted: Wanted) -> Raw:
     return Raw(pd.DataFrame(cells, index=list(records), dtype=object), names, header, ",")
 
 
-def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str, notes: list[str]) -> bytes:
-    """The sheet that has the wanted columns, as tab-separated text with this decimal mark."""
+def _refuse_stray_cells(xml: bytes) -> None:
+    """calamine holds a sheet as one rectangle, however empty. A real cell takes 20 bytes of XML."""
+    filled = rb'<(?:\w+:)?c\b[^>]*?\br="%b"[^>]*(?<!/)>'
+    letters = {*re.findall(filled % rb"([A-Z]+)\d+", xml)}
+    width = max((reduce(lambda n, c: 26 * n + c - 64, each, 0) for each in letters), default=0)
+    height = max(map(int, re.findall(filled % rb"[A-Z]+(\d+)", xml)), default=0)
+    if width * height > max(_EMPTY_CELLS, len(xml)):
+        raise LimitError(
+            f"a stray cell stretches a sheet to {height:,} rows by {width:,} columns. Find it with "
+            "Ctrl+End and delete it, or copy the table to a new workbook."
+        )
 
-    def written(row: list[Any]) -> list[Any]:  # as repr does, so that a rounded id shows
-        return [
-            repr(c).removesuffix(".0").replace(".", mark) if type(c) is float else c for c in row
-        ]
+
+def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str, notes: list[str]) -> bytes:
+    """The visible sheet with the wanted columns, as tab-separated text with this decimal mark."""
+
+    def written(cell: Any) -> Any:
+        if isinstance(cell, timedelta):  # as 30:00:00, and not "1 day, 6:00:00"
+            minutes, seconds = divmod(cell.total_seconds(), 60)
+            return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+        if type(cell) is float:  # as repr does, so that a rounded id shows
+            return repr(cell).removesuffix(".0").replace(".", mark)
+        return " ".join(cell.splitlines()) if isinstance(cell, str) else cell
 
     sheets = {}
     try:
@@ -103,11 +125,13 @@ def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str, notes: list[s
             archive = zipfile.ZipFile(io.BytesIO(data))
             for member in archive.infolist():
                 file.stream = archive.open(member)
-                file.read_all()
+                _refuse_stray_cells(file.read_all())
         book = load_workbook(io.BytesIO(data))
-        for name in book.sheet_names:
+        for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
             rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            csv.writer(text := io.StringIO(), delimiter="\t").writerows(map(written, rows))
+            csv.writer(text := io.StringIO(), delimiter="\t").writerows(
+                map(written, r) for r in rows
+            )
             sheets[name] = text.getvalue().encode()
     except (CalamineError, RuntimeError) as error:
         raise ValueError(f"the workbook cannot be read ({error}). Save it as CSV.") from None

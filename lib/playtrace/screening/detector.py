@@ -12,15 +12,18 @@ import numpy as np
 import pandas as pd
 
 from playtrace import workspace
+from playtrace.datasets import recorded_bots
 from playtrace.movement.angles import ANGLES, angle_counts, prototype
 from playtrace.movement.features import STEP_KINDS
 from playtrace.movement.likelihood import LikelihoodRatio
 from playtrace.screening.logs import LENGTHS_S, Logs, in_cells, reached
-from playtrace.screening.scoring import MIN_STEPS, Scorer
+from playtrace.screening.scoring import MIN_LIKENESS, MIN_STEPS, Scorer
 
 BUNDLED = Path(__file__).with_name("bundled.json")
 FORMAT, VERSION = "playtrace detector", 2
 BUNDLED_TRAINED_ON = "recorded OpenKore bots, and simulated humans"
+DEFAULT_BOTS = ("openkore-2008", "openkore-2026")
+LEARN = "pt.Detector.learn(people), or playtrace train --humans people/ --rate 0.05"
 
 USUAL_HUMANS = 0.85  #: a score is usual for a human up to this quantile of the known ones
 _KEPT_SCORES = 1000  # per length; a rate that needs a lower one gets the lowest kept, which is safe
@@ -36,6 +39,23 @@ def humans_needed(rate: float) -> int:
     if not 0 < rate < 1:
         raise ValueError(f"The rate must be between 0 and 1 (0.001 is 0.1%), not {rate!r}.")
     return math.ceil(round(1 / rate, 6)) - 1
+
+
+def _remedy(humans: int) -> str:
+    lowest = math.ceil(1e6 / (humans + 1)) / 1e6
+    return "Calibrate on more" + f", or ask for a rate of {lowest:g} or higher" * (humans > 0) + "."
+
+
+class UnlikeWarning(UserWarning):
+    """Most players are unlike the humans that a detector was trained on."""
+
+
+def warn_if_unlike(looks: pd.DataFrame, consequence: str) -> None:
+    """Warn if most of ten or more scored logs are unlike the humans, or fit the bots better."""
+    unlike = looks.dropna(subset="score").eval(f"score > 0 or like_humans < {MIN_LIKENESS}")
+    if len(unlike) >= 10 and unlike.mean() > 0.5:
+        message = f"Most of these players are unlike the detector's humans, so {consequence}. "
+        warnings.warn(f"{message}Train on known people: {LEARN}.", UnlikeWarning, stacklevel=3)
 
 
 @dataclass(frozen=True)
@@ -61,7 +81,7 @@ class Calibration:
 
 @dataclass(frozen=True, eq=False)
 class Detector:
-    """What `screen` judges by. Start from `bundled`, `load` or `train`, then `calibrate`.
+    """What `screen` judges by. Get one from `bundled`, `load` or `learn`.
 
     Parameters
     ----------
@@ -136,6 +156,41 @@ class Detector:
             uses_gaps=bool(usual.coarse <= 0.5),
         )
 
+    @classmethod
+    def learn(
+        cls,
+        people: pd.DataFrame,
+        *,
+        rate: float = 0.05,
+        bots: pd.DataFrame | None = None,
+        cell_size: float | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """A detector for your own game: `train` on some known people, `calibrate` on the rest.
+
+        Parameters
+        ----------
+        people
+            The moves of known humans, one person to a player. A quarter of them train, and
+            the others calibrate it.
+        rate
+            The share of such people that may be called bots. 0.05 needs 26 people, and 0.01 132.
+        bots
+            The moves of known bots; by default the recorded ones at default settings.
+        cell_size, seed
+            The units of ``x`` and ``y`` in one map cell, and the seed that divides the people.
+        """
+        steps = angle_counts(people := in_cells(people, cell_size)).sum(axis=1)
+        known = np.random.default_rng(seed).permutation(steps.index[steps >= MIN_STEPS])
+        if (most := len(known) * 3 // 4) < humans_needed(rate):
+            raise ValueError(
+                f"{len(known):,} people with enough play are too few for a rate of {rate:g}, since "
+                f"a quarter must train the detector. {_remedy(most)}"
+            )
+        apart = people.player.isin(known[:most])
+        bots = recorded_bots(*DEFAULT_BOTS) if bots is None else in_cells(bots, cell_size)
+        return cls.train(bots, people[~apart]).calibrate(people[apart], rate=rate)
+
     def scores(self, counts: pd.DataFrame) -> np.ndarray:
         """The score of each row of step counts; NaN with fewer than `MIN_STEPS`."""
         return Scorer(self.profiles).describe(counts[STEP_KINDS].to_numpy(float)).score.to_numpy()
@@ -152,6 +207,7 @@ class Detector:
 
         A false-positive `rate` needs at least ``1 / rate - 1`` of them, or this is an error that
         says so. Lengths of observation that too few of them reached are left out, with a warning.
+        Calibrating cannot make up for people unlike those in training: it warns, and `learn` can.
         """
         logs = Logs.of(humans, cell_size)
         odd = logs.players.eval(f"off_scale and stop - start >= {MIN_STEPS}").sum()
@@ -159,7 +215,11 @@ class Detector:
             warnings.warn(
                 f"The logs of {odd:,} humans are not in cells: set cell_size.", stacklevel=2
             )
-        return self._calibrate(self._observe(logs), rate, rests_on)
+        if (observed := self._observe(logs)).score.isna().all():
+            raise ValueError(f"Too few known humans: none has {MIN_STEPS} steps. {_remedy(0)}")
+        whole_logs = Scorer(self.profiles, self.uses_gaps).measure(logs, logs.players)
+        warn_if_unlike(whole_logs, "it will clear few of them and may miss bots")
+        return self._calibrate(observed, rate, rests_on)
 
     def _observe(self, logs: Logs) -> pd.DataFrame:
         """A row for each human and length that they reached, with `gaps` and without."""
@@ -203,12 +263,12 @@ class Detector:
         rate = self.rate if rate is None else rate
         needed, both = humans_needed(rate), {True: self.calibrations, False: self.gapless}
         most = max((c.humans for each in both.values() for c in each.values()), default=0)
+        if not most:
+            raise ValueError(f"The detector is not calibrated yet. Calibrate it, or use {LEARN}.")
         if most < needed:
-            lowest = math.ceil(1e6 / (most + 1)) / 1e6
             raise ValueError(
                 f"Too few known humans: a false-positive rate of {rate:g} needs {needed:,} with "
-                f"enough play, and there are {most:,}. Calibrate on more"
-                + (f", or ask for a rate of {lowest:g} or higher." if most else ".")
+                f"enough play, and there are {most:,}. {_remedy(most)}"
             )
         enough = {
             g: {s: c for s, c in each.items() if c.humans >= needed} for g, each in both.items()

@@ -9,6 +9,7 @@ import pandas as pd
 from playtrace.compiling import compiled
 from playtrace.movement.features import STEP_KINDS, step_kinds
 from playtrace.movement.steps import GAP_CAP_S, Steps, steps_of
+from playtrace.read.logs import is_timed
 
 #: The lengths of observation that get a threshold of their own, in seconds of moving.
 LENGTHS_S = (10, 15, 20, 30, 45, 60, 90, 120, 200, 300, 450, 600)
@@ -125,7 +126,7 @@ class Logs(NamedTuple):
     @classmethod
     def of(cls, moves: pd.DataFrame, cell_size: float | None = None, spread: bool = True) -> Self:
         """With `spread`, the gaps on a coarse clock are estimated from the moves in each tick."""
-        if not moves.attrs.get("timed", True):
+        if not is_timed(moves):
             raise ValueError("Screening needs times, and these moves were read without them.")
         steps = steps_of(in_cells(moves, cell_size))
         (at, kind), clock = step_kinds(steps), steps.clock()

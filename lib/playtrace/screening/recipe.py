@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtrace.datasets import recorded_bots
 from playtrace.parallel import parallel_map
-from playtrace.screening.detector import BUNDLED, BUNDLED_TRAINED_ON, Detector
+from playtrace.screening.detector import BUNDLED, BUNDLED_TRAINED_ON, DEFAULT_BOTS, Detector
 from playtrace.screening.logs import Logs
 from playtrace.simulate.humans import simulate_humans
 
@@ -48,7 +48,7 @@ def build(bots: Mapping[Any, pd.DataFrame], humans: int = 20_000) -> dict[Any, D
 
 def rebuild() -> Detector:
     """The bundled detector: the default-settings bots of both versions, from their captures."""
-    return build({"all": recorded_bots("openkore-2008", "openkore-2026")})["all"]
+    return build({"all": recorded_bots(*DEFAULT_BOTS)})["all"]
 
 
 if __name__ == "__main__":

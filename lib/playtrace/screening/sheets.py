@@ -78,7 +78,9 @@ def save_sheets(
     earlier = set(Path(folder).glob("[0-9][0-9][0-9]*-*.png"))
     for number, figure in enumerate(sheets(moves, report, detector), 1):
         name = re.sub(r"[^\w-]+", "_", str(report.index[number - 1]))[-50:]
-        earlier.discard(path := Path(folder, f"{number:03d}-{name}.png"))
+        while (path := Path(folder, f"{number:03d}-{name}.png")).exists() and not _is_sheet(path):
+            name += "_"  # the user has a file of that name
+        earlier.discard(path)
         with workspace.replacing(path) as scratch:
             figure.savefig(scratch, dpi=110, metadata={"Title": f"playtrace sheet {path.name}"})
     for path in filter(_is_sheet, earlier):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtrace.screening.detector import Detector
+from playtrace.screening.detector import Detector, warn_if_unlike
 from playtrace.screening.logs import Logs, reached
 from playtrace.screening.scoring import MIN_LIKENESS, MIN_STEPS, Scorer
 
@@ -146,8 +146,8 @@ def screen(
     A player is a ``bot`` by their first minutes of moving, or by an episode anywhere in the log,
     and ``human`` only if no part of it scores like a bot. The false-positive rate is per player,
     for humans like those that the detector was calibrated on. **Out of the box they are
-    simulated, which guarantees nothing about real people**: calibrate on your own known humans
-    with `Detector.calibrate`. docs/screening.md has the rules.
+    simulated, which guarantees nothing about real people**: give people whom you know to
+    `Detector.learn`. docs/screening.md has the rules.
 
     Parameters
     ----------
@@ -178,6 +178,8 @@ def screen(
     ['bot']
     """
     report = judge(moves, detector, rate, cell_size).players[COLUMNS]
+    if (report.verdict == "undecided").mean() > 0.5:
+        warn_if_unlike(report, "they are undecided")
     report.attrs = {"cell_size": cell_size}  # for the sheets
     return report
 
@@ -213,7 +215,12 @@ def bot_episodes(
 
 
 def most_suspect_first(report: pd.DataFrame) -> pd.DataFrame:
-    """Bots by how long they botted, then the undecided and the humans by their peak score."""
-    rank = report.verdict.map({"bot": 2, "undecided": 1, "human": 0})
-    keys = [report.peak_score.fillna(-np.inf), report.bot_s, rank]
-    return report.iloc[np.lexsort([-key for key in keys])]
+    """Bots by how long they botted; then the undecided; then the humans, by their peak score.
+
+    Pace alone can earn a score, so the undecided go by the two checks that it cannot pass: turning
+    and likeness to the bots, added up. Those with a stretch that scores like a bot come first.
+    """
+    rank = report.verdict.map({"bot": 3, "undecided": 1, "human": 0}) + (report.reason == STRETCH)
+    checks = (report.turning + report.like_bots).where(rank == 1)
+    keys = [report.peak_score, checks, report.bot_s, rank]
+    return report.iloc[np.lexsort([-key.fillna(-np.inf) for key in keys])]

@@ -1,5 +1,6 @@
 """A stand-in for Zereal, the simulator behind Matsumoto and Thawonmas's logs (their section 2)."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -99,9 +100,11 @@ def _checked_matrix(experienced: Any) -> np.ndarray:
         experienced = experienced_matrix(experienced)
     if isinstance(experienced, pd.DataFrame) and set(experienced.index) == set(STATES):
         experienced = experienced.reindex(index=STATES, columns=STATES)
-    matrix = np.array(experienced, float)
+    matrix = np.empty(0)
+    with suppress(TypeError, ValueError):
+        matrix = np.array(experienced, float)
     if matrix.shape != (8, 8) or not (matrix >= 0).all() or not np.allclose(matrix.sum(axis=1), 1):
-        raise ValueError("The experienced matrix must be 8 x 8, with rows of chances summing to 1.")
+        raise ValueError("experienced must name a habit, or be 8 x 8 with rows that sum to 1.")
     return matrix
 
 

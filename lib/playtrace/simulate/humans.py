@@ -187,7 +187,7 @@ def _play(rng: np.random.Generator, blocked: np.ndarray, me: Habits, seconds: fl
     for monster in range(len(monsters)):
         monsters[monster] = _free_cell(rng, blocked)
     here, landmark = _free_cell(rng, blocked), _free_cell(rng, blocked)
-    log = []
+    log = [(0.0, 0.0, 0.0, 0.0)]  # not a move: numba cannot make an array of an empty list
     time, segment = rng.uniform(0, 2), 0.0
     while time < seconds:
         # A stretch leads to the nearest monster in sight, or else on towards a landmark.
@@ -234,4 +234,4 @@ def _play(rng: np.random.Generator, blocked: np.ndarray, me: Habits, seconds: fl
             spot = _cell(monsters[monster] + complex(rng.uniform(-3, 3), rng.uniform(-3, 3)))
             if _clear(blocked, monsters[monster], spot):
                 monsters[monster] = spot
-    return np.array(log).reshape(-1, 4)
+    return np.array(log)[1:]

@@ -1,7 +1,8 @@
 """The movement study: recorded bots against draws of simulated humans, or against real ones."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from playtrace import datasets
 from playtrace.intervals import share
 from playtrace.movement.prototypes import PrototypeClassifier
 from playtrace.movement.steps import first_seconds
+from playtrace.parallel import parallel_map
 from playtrace.simulate.humans import simulate_humans
 from playtrace.study.filters import compare_filters
 from playtrace.study.trials import undecided_in_silence
@@ -57,15 +59,19 @@ def heroes_people(name: str, seconds: float | None) -> pd.DataFrame:
 
 
 def movement_studies(
-    bots: str, humans: str | None = None, *, seconds: float = 600, seed: int = 0, draws: int = 1
+    bots: str, humans: str | None = None, *, seconds: Any = 600, seed: int = 0, draws: int = 1
 ) -> list[Study]:
     """One folder of recorded `bots` against each of several `draws` of 25 humans.
 
     The draws have the seeds `seed`, `seed` + 1, and so on. Without `humans` they are simulated.
     ``"heroes"`` and ``"heroes-clicks"`` draw real people from `datasets.heroes`. Any other name is
-    a folder of people's recordings, and gives only one study.
+    a folder of people's recordings, and gives only one study. With `seconds` None, everyone is
+    watched for as long as the longest bot.
     """
+    if draws < 1:
+        raise ValueError(f"draws must be 1 or more, not {draws!r}.")
     recorded, seeds = datasets.recorded_bots(bots, seconds=seconds), range(seed, seed + draws)
+    seconds = recorded.time.max() if seconds is None else seconds
     if humans is None:
         return [combine(recorded, simulate_humans(25, seconds=seconds, seed=s)) for s in seeds]
     if humans not in HEROES:
@@ -111,7 +117,8 @@ def held_out_draws(
     if without := list(without):
         counts = [draw.drop(without) for draw in counts]
     with undecided_in_silence():
-        results = [leave_one_out(model, c, labels, select=select, strict=False) for c in counts]
+        judge = partial(leave_one_out, model, labels=labels, select=select, strict=False)
+        results = parallel_map(judge, counts, description="Draws", n_jobs=1)
     table = pd.concat(dict(enumerate(results)), names=["draw", "player"])
     # A player who recurs brings the same counts. Simulated people share only their names.
     logs = pd.concat(counts).reset_index().drop_duplicates()

@@ -11,6 +11,8 @@ from playtrace import datasets
 from playtrace.parallel import parallel_map
 from playtrace.simulate.humans import simulate_humans
 from playtrace.study import combine, compare_filters, heroes_people
+from playtrace.study.trials import parts
+from playtrace.validation import has_short_cut
 
 #: The data sets by name: a function of `datasets`; or folders of recorded bots, and the people that
 #: they are set against, as `movement_studies` calls them.
@@ -65,18 +67,19 @@ def benchmark_filters(
     >>> table.pivot_table("accuracy", ["data", "seconds"], "filter")  # doctest: +SKIP
     """
     lengths = list(seconds) if isinstance(seconds, Iterable) else [seconds]
-
-    def run(name: str) -> pd.DataFrame | None:
+    quick = all([has_short_cut(parts(each)[0]) for each in filters.values()])
+    found, missing = {}, {}
+    for name, source in DATA.items():
         try:
-            moves, labels, groups = _players(DATA[name])
+            found[name] = _players(source)
         except datasets.DataUnavailable as error:
             missing[name] = error
-            return None
-        return compare_filters(filters, moves, labels, lengths, groups=groups)
-
-    missing: dict[str, Exception] = {}
-    tables = parallel_map(run, DATA, description="Benchmark", n_jobs=1)
     if missing:
         warnings.warn(f"Left out: {'; '.join(missing)}. {missing.popitem()[1]}", stacklevel=2)
-    table = pd.concat(dict(zip(DATA, tables, strict=True)), names=["data"])
-    return table.reset_index("data").reset_index(drop=True)
+
+    def run(players: tuple[Any, ...]) -> pd.DataFrame:
+        return compare_filters(filters, players[0], players[1], lengths, groups=players[2])
+
+    # Only refitting is worth starting other processes for.
+    tables = parallel_map(run, found.values(), description="Benchmark", n_jobs=1 if quick else None)
+    return pd.concat(tables, keys=found, names=["data"]).reset_index("data").reset_index(drop=True)
