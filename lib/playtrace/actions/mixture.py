@@ -94,12 +94,13 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         if not starts:
             raise ValueError(f"There are too few different players for {most} types.")
         fits = _search(coded, candidates, starts)
-        # Training stops short of the optimum, so an extra type can lead merely by being further on.
-        # The leader is therefore trained on, with all its types and with one fewer.
-        size = 0
-        while len((best := min(fits, key=lambda fit: fit.bic)).models) != size and not self.n_types:
+        # Training stops short of the optimum, so a fit can lead merely by being further on. Its
+        # neighbours therefore start again from its models, until the leader keeps its size.
+        size, allowed = 0, {start.shape[1]: start for start in starts}
+        while len((best := min(fits, key=lambda fit: fit.bic)).models) != size and len(starts) > 1:
             size, train_on = len(best.models), partial(_train_on, best, coded)
-            fits += parallel_map(train_on, [size, size - 1] if size > 1 else [], prefer="threads")
+            near = [allowed[n] for n in (size - 1, size, size + 1) if n in allowed]
+            fits += parallel_map(train_on, near, prefer="threads")
         rows = [f.candidate.row() | {"types": len(f.models), "BIC": f.bic} for f in fits]
         table = pd.DataFrame(rows).assign(chosen=[fit is best for fit in fits])
         self.candidates_ = table.sort_values("BIC").drop_duplicates(list(table)[:4]).sort_index()
@@ -196,12 +197,18 @@ def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray, models: Any 
     return _Fit(candidate, models, weights, bic, aic)
 
 
-def _train_on(fit: _Fit, coded: Coded, types: int) -> _Fit:
-    """`fit` trained further, with only the `types` whose players would miss them most."""
+def _train_on(fit: _Fit, coded: Coded, start: np.ndarray) -> _Fit:
+    """`fit` trained further, with as many types as `start` has.
+
+    For fewer, the type that is missed least goes. For more, the players are divided as in `start`.
+    """
     joint = _joint(fit.models, fit.weights, coded)
-    without = [logsumexp(np.delete(joint, k, axis=1), axis=1).sum() for k in range(len(joint.T))]
-    kept = np.sort(np.argsort(without)[:types])
-    belongs = softmax(joint[:, kept], axis=1)
+    if start.shape[1] > len(fit.models):
+        kept, belongs = (start.T @ softmax(joint, axis=1)).argmax(axis=1), start
+    else:
+        without = [logsumexp(np.delete(joint, k, 1), axis=1).sum() for k in range(len(fit.models))]
+        kept = np.sort(np.argsort(without)[: start.shape[1]])
+        belongs = softmax(joint[:, kept], axis=1)
     return _train(fit.candidate, coded, belongs, [fit.models[k] for k in kept])
 
 

@@ -44,11 +44,14 @@ def plot_world(pieces: pd.DataFrame, walls: np.ndarray, ax: Axes | None = None) 
     """One world from above: its `walls` (x by y), and `pieces` with a ``kind``, ``x`` and ``y``."""
     ax = ax or plt.gca()
     ax.imshow(walls.T, origin="lower", cmap=ListedColormap(["white", "#BBBBBB"]))
+    narrow = ax.figure.bbox.width / ax.figure.dpi < 5
     for kind, (color, marker, size) in _PIECES.items():
-        own = pieces[pieces["kind"] == kind]
-        ax.scatter(own["x"], own["y"], size, color, marker=marker, linewidths=0.9, label=kind)
+        own, area = pieces[pieces["kind"] == kind], size * (0.35 if narrow else 1)
+        ax.scatter(own["x"], own["y"], area, color, marker=marker, linewidths=0.6, label=kind)
     ax.set(xlabel="x (cells)", ylabel="y (cells)")
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=1.4)
+    below = {"loc": "upper center", "bbox_to_anchor": (0.4, -0.15), "ncols": 4, "columnspacing": 0}
+    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    ax.legend(markerscale=1.4, handletextpad=0.1, **below if narrow else beside)
     return ax
 
 
