@@ -75,7 +75,8 @@ def as_latex(table: pd.DataFrame, data: str) -> str:
 def _save(table: pd.DataFrame, name: str, data: str, *, column: bool) -> None:
     names = settings.file_names(name, (".csv", ".tex"), {"pdf": ".tex"})
     folder, mark = settings.destination(names[0], data)
-    marked = table.assign(data=mark) if column else table
+    heading = "kind of data" if "data" in _with_index(table) else "data"
+    marked = table.assign(**{heading: mark}) if column else table
     for file in names:
         text = as_latex(table, mark) if file.lower().endswith(".tex") else as_csv(marked)
         with workspace.replacing(folder / file) as scratch:

@@ -72,7 +72,7 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, halves, ever, learned, st
         (
             "Real people whom it accuses at some length under ten minutes",
             "set for 0.1%",
-            f"{ever.sum()} of {len(ever)}",
+            "{} with updates and {} by clicks alone, of {}".format(*ever.sum(), len(ever)),
             ALL,
             "ours",
         ),

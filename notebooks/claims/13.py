@@ -20,9 +20,7 @@ def rows(LENGTHS, labels, contest, accuracy, **_):
 
     def wins(table):
         rival = table[RIVALS].max(axis=1)
-        return (
-            f"ahead on {sum(table.paper > rival)} data sets, behind on {sum(table.paper < rival)}"
-        )
+        return f"{sum(table.paper > rival)} won, {sum(table.paper < rival)} lost, of {len(table)}"
 
     def means(table):
         return f"the paper's: {table.paper.mean():.2f}", f"{table.recommended.mean():.2f}"

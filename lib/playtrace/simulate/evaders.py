@@ -64,22 +64,27 @@ def _trips(log: pd.DataFrame) -> Iterator[tuple[int, np.ndarray, float]]:
 
 
 @compiled
-def _steer(
-    goal: complex, slack: int, last: complex, u: complex, lacking: np.ndarray, stride: float
-) -> complex:
-    """The cell near `goal` that, after the step `u` to `last`, makes the angle most `lacking`.
+def _degrees(u: complex, steps: np.ndarray) -> np.ndarray:
+    return np.array([whole_degrees(u.real, u.imag, v.real, v.imag, True) for v in steps])
 
-    Its step should also be near `stride` long, unless that is NaN.
-    """
-    best, most = goal, -np.inf
-    for x, y in np.ndindex(2 * slack + 1, 2 * slack + 1):
-        offset = complex(x - slack, y - slack)
-        v = goal + offset - last
-        merit = lacking[whole_degrees(u.real, u.imag, v.real, v.imag, True)] - 0.01 * abs(offset)
-        merit -= 0 if np.isnan(stride) else abs(abs(v) - stride)
-        if v != 0 and merit > most:
-            best, most = goal + offset, merit
-    return best
+
+def _steer(
+    goal: complex,
+    slack: int,
+    sent: list[complex],
+    lacking: np.ndarray,
+    stride: float | None,
+) -> complex:
+    """The cell near `goal` that makes the angle most `lacking`, with a step near `stride`."""
+    side = np.arange(-slack, slack + 1)
+    options = goal + (side[:, None] + 1j * side).ravel()
+    options = options[options != sent[-1]]
+    before, after = sent[-1] - sent[-2], options - sent[-1]
+    merit = lacking[_degrees(before, after)]
+    merit = merit - 0.01 * abs(options - goal)
+    if stride is not None:
+        merit -= abs(abs(after) - stride)
+    return options[merit.argmax()]
 
 
 def evade(
@@ -95,16 +100,14 @@ def evade(
         if rows and rows[-1][0] != segment:
             sent = []
         while here != route[last]:
-            stride, wait = np.nan, disguise.every * CELL_S
+            stride, wait = None, disguise.every * CELL_S
             if disguise.copy:
                 stride, wait = humans.strides[rng.integers(len(humans.strides))]
             target = route[min(progress + LOOKAHEAD, last)]
             arriving = progress + LOOKAHEAD >= last
             if not arriving and disguise.steer and len(sent) > 1:
                 lacking = humans.histogram * (made.sum() + 1) - made
-                target = _steer(
-                    target, disguise.steer, sent[-1], sent[-1] - sent[-2], lacking, stride
-                )
+                target = _steer(target, disguise.steer, sent, lacking, stride)
             elif not arriving:
                 target += complex(*rng.integers(-disguise.jitter, disguise.jitter + 1, 2))
             if not sent or target != sent[-1]:
