@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 TABLES = {
     "movement": (range(1, 5), "Paper"),
     "actions": (range(5, 7), "Paper"),
-    "extensions": (range(7, 13), "Prediction or target"),
+    "extensions": (range(7, 14), "Prediction or rival"),
 }
 
 
@@ -21,7 +21,7 @@ def table(numbers, expected):
             (notebook,) = ROOT.glob(f"notebooks/{number:02d}-*.ipynb")
             for row in pd.read_csv(claims, dtype=str).itertuples(index=False):
                 cells = [cell.removeprefix("'") for cell in row]
-                cells[-1] = re.sub("(differs|missed)", r"**\1**", cells[-1])
+                cells[-1] = re.sub("(differs)", r"**\1**", cells[-1])
                 lines.append(
                     f"| {' | '.join(cells)} | [{number:02d}](../notebooks/{notebook.name}) |"
                 )

@@ -12,12 +12,13 @@ ROOT = Path(__file__).parents[1]
 
 
 class Run(NamedTuple):
-    files: Path  # figures/, or under changed settings this run's folder in results/
+    files: Path  # this run's folder in results/
     text: str  # all that the cells printed or showed
     finding: str
+    warnings: str
 
 
-def run(number, folder, settings=None):
+def run(number, folder, settings=None, warns=False):
     """Run notebook `number` in `folder`, and check what must hold under any `settings`."""
     (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
     shutil.copytree(ROOT / "data", folder / "data", dirs_exist_ok=True)
@@ -25,13 +26,12 @@ def run(number, folder, settings=None):
     path = Path(shutil.copy(source, folder / "notebooks"))
     runner.execute(path, settings)
     outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])]
-    assert [out.text for out in outputs if out.get("name") == "stderr"] == []
+    warnings = "".join(out.text for out in outputs if out.get("name") == "stderr")
+    assert warns or warnings == ""
     assert any("image/png" in out.get("data", {}) for out in outputs)
     texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs]
     assert texts[-1].startswith("Finding. ")
-    if not settings:
-        return Run(folder / "figures", "\n".join(texts), texts[-1])
-    assert "not the published run" in outputs[0].data["text/html"]
+    assert not settings or "not the published run" in outputs[0].data["text/html"]
     assert not (folder / "figures").exists()
     (files,) = folder.glob(f"results/{number}-*")
-    return Run(files, "\n".join(texts), texts[-1])
+    return Run(files, "\n".join(texts), texts[-1], warnings)

@@ -104,6 +104,12 @@ def test_printing_never_fails(reader_leaves):
     assert pd.read_csv("r.csv").player.tolist() == ["라그나"]
 
 
+def test_printed_csv_is_utf_8_whatever_the_terminal(monkeypatch):
+    pt.simulate_humans(1).assign(player="라그나").to_csv("m.csv", index=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "cp1252"))
+    assert main(["screen", "m.csv", "--csv"]) == 0 and "\n라그나," in printed.getvalue().decode()
+
+
 def test_train_then_calibrate_then_screen(capsys):
     bots, people = recorded_bots("tuned-2026"), pt.simulate_humans(25, seed=1)
     bots.to_csv("bots.csv", index=False)
@@ -113,7 +119,7 @@ def test_train_then_calibrate_then_screen(capsys):
     trained = pt.Detector.train(bots, people).profiles
     pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained)
     assert main(["screen", BOT, "--detector", "d.json"]) == 2
-    assert "Calibrate on more" in capsys.readouterr().err
+    assert "not calibrated yet" in capsys.readouterr().err
     options = ["--detector", "d.json", "--rate", "0.05", "--out", "d.json"]
     assert main(["calibrate", "others.csv", *options]) == 0
     pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained)

@@ -36,7 +36,7 @@ def test_figures_from_an_installed_package(route, scripts, tmp_path):
     call("playtrace", "figures", "--out", "my figures", "01", "02")
 
     out = tmp_path / "my figures"
-    assert len(list(out.glob("notebooks/*.ipynb"))) == 12 and (out / "docs/formats.md").exists()
+    assert len(list(out.glob("notebooks/*.ipynb"))) == 13 and (out / "docs/formats.md").exists()
     assert (out / "figures/vankesteren-fig2-3-paths.png").exists()
     angles = pd.read_csv(out / "figures/vankesteren-fig4-angles.csv", index_col="angle")
     assert angles.bot[180] == pytest.approx(0.497, abs=5e-4)

@@ -1,7 +1,9 @@
+import io
+
 import pandas as pd
 import pytest
 
-from playtrace.results import as_csv, as_latex, balanced_accuracy
+from playtrace.results import as_csv, as_latex, balanced_accuracy, save_table
 
 
 def test_formulas_become_text_and_numbers_stay_numbers():
@@ -37,3 +39,21 @@ def test_latex_keeps_text_as_text():
     head, _, first, second = as_latex(table, "100% simulated").splitlines()[2:6]
     assert head == r"p & share\_\% \\" and first == r"\textbackslash{}input\{x\} & 0.123 \\"
     assert second == r"{[}a] \& b &  \\"
+
+
+def test_a_carriage_return_in_a_name_starts_no_row():
+    table = pd.DataFrame({"player": ["a\r=2+2", 'b"\r\n'], "moves": [1, 2]})
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(as_csv(table))), table)
+
+
+def test_a_name_that_ends_in_tex_gives_latex_with_decimals_alike(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_table(pd.DataFrame({"share": [0.5, 0.123, 1]}), "mine.tex", "simulated")
+    (path,) = tmp_path.glob("figures/*")
+    assert path.name == "mine.tex" and "0.500 \\\\\n0.123 \\\\\n1.000" in path.read_text()
+
+
+def test_a_table_keeps_its_own_column_called_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_table(pd.DataFrame({"data": ["tap game"]}), "mine", "public")
+    assert (tmp_path / "figures/mine.csv").read_text() == "data,kind of data\ntap game,public\n"

@@ -7,9 +7,8 @@ import time
 
 import nbformat
 import pytest
-from nbclient.exceptions import CellExecutionError
 
-from playtrace import datasets, runner, workspace
+from playtrace import runner, workspace
 from playtrace.cli import main
 
 REPORT = """
@@ -22,6 +21,7 @@ check_settings("02", globals())
 save_table(pd.DataFrame({"seconds": [SECONDS]}), "table", "simulated")
 save_figure(Figure((3, 1)), "figure", "simulated")
 """
+OFFLINE = "import playtrace.datasets\nraise playtrace.datasets.DataUnavailable('No network.')"
 
 
 def write(path, *sources):
@@ -41,9 +41,11 @@ def files(folder):
 @pytest.fixture
 def out(tmp_path, monkeypatch):
     write(tmp_path / "bundle/notebooks/01-one.ipynb", "print('one')")
-    write(tmp_path / "bundle/notebooks/10-public.ipynb", "1 / 0")
+    write(tmp_path / "bundle/notebooks/10-public.ipynb", OFFLINE)
     write(tmp_path / "bundle/notebooks/02-two.ipynb", "SECONDS = 600\nBOTS = 'old'", REPORT)
-    runner._publish(tmp_path / "bundle/notebooks/02-two.ipynb")
+    (published := tmp_path / "bundle/notebooks/published").mkdir()
+    (published / "02.json").write_text(json.dumps({"SECONDS": "600", "BOTS": "'old'"}))
+    (published / "02-two.txt").write_text("figure\ntable\n")
     (tmp_path / "bundle/data").mkdir()
     (tmp_path / "bundle/data/a.txt").write_text("shipped")
     monkeypatch.setattr(workspace, "bundle", lambda: tmp_path / "bundle")
@@ -63,11 +65,8 @@ def test_an_edited_notebook_runs_and_is_not_rewritten(out):
     assert (out / "data/a.txt").read_text() == "mine"
 
 
-def test_without_the_public_data_its_notebook_is_skipped_in_one_line(out, monkeypatch, capsys):
-    def offline():
-        raise datasets.DataUnavailable("No network.")
-
-    monkeypatch.setattr(datasets, "ragnarok_replays", offline)
+@pytest.mark.slow
+def test_without_the_public_data_its_notebook_is_skipped_in_one_line(out, capsys):
     runner.make_figures(out, [10])
     assert capsys.readouterr().err == "10-public.ipynb: skipped. No network.\n"
 
@@ -76,7 +75,7 @@ def test_without_the_public_data_its_notebook_is_skipped_in_one_line(out, monkey
 def test_a_failing_notebook_is_left_as_it_was(tmp_path):
     write(path := tmp_path / "a.ipynb", "1 / 0")
     before = path.read_bytes()
-    with pytest.raises(CellExecutionError):
+    with pytest.raises(ValueError, match="(?s)a.ipynb failed.*ZeroDivisionError"):
         runner.execute(path)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
 
@@ -100,12 +99,72 @@ def test_other_settings_leave_the_published_files_alone(out):
 @pytest.mark.slow
 def test_an_edit_reaches_the_figures_when_it_is_published(out):
     checkout = workspace.bundle()
-    write(checkout / "notebooks/02-two.ipynb", "SECONDS = 60\nBOTS = 'old'", REPORT)
+    runner.make_figures(checkout, [2], vector="pdf")
+    before, edit = files(checkout / "figures"), "%config X.y = 1\nSECONDS = 60\nBOTS = 'old'"
+    write(checkout / "notebooks/02-two.ipynb", edit, REPORT)
     runner.make_figures(checkout, [2])
-    assert not (checkout / "figures").exists() and (checkout / "results/02-SECONDS=60").is_dir()
+    assert files(checkout / "figures") == before and (checkout / "results/02-SECONDS=60").is_dir()
     runner.make_figures(checkout, [2], publish=True)
+    assert not (checkout / "figures/table.tex").exists()  # it would be out of date
     assert (checkout / "figures/table.csv").read_text() == "seconds,data\n60,simulated\n"
     assert json.loads((checkout / "notebooks/published/02.json").read_text())["SECONDS"] == "60"
+
+
+@pytest.mark.slow
+def test_a_run_that_fails_in_its_last_cell_changes_nothing(out):
+    checkout = workspace.bundle()
+    write(checkout / "notebooks/02-two.ipynb", "SECONDS = 60\nBOTS = 'old'", REPORT, "1 / 0")
+    before = files(checkout)
+    with pytest.raises(ValueError, match="no file was changed"):
+        runner.make_figures(checkout, [1, 2], publish=True)
+    assert files(checkout) == before
+
+
+def test_files_move_in_together_or_not_at_all(tmp_path):
+    for name in ("old", "stale", "new"):
+        (tmp_path / name).write_text(name)
+    moves = {"old": tmp_path / "new", "stale": None, "last": tmp_path / "missing"}
+    with pytest.raises(FileNotFoundError), workspace.aside(tmp_path) as scratch:
+        workspace.move_in({tmp_path / name: source for name, source in moves.items()}, scratch)
+    assert files(tmp_path) == {"old": b"old", "stale": b"stale"}
+
+
+@pytest.mark.slow
+def test_a_run_ignores_copies_and_the_users_matplotlib(out, monkeypatch):
+    checkout = workspace.bundle()
+    drawing = "import matplotlib.pyplot as plt\nsave_figure(plt.figure(), 'figure', 'simulated')"
+    write(checkout / "notebooks/02-two.ipynb", "SECONDS = 600", REPORT, drawing)
+    runner.make_figures(checkout, [2])
+    write(checkout / "notebooks/02-two-Copy1.ipynb", "1 / 0")
+    (out.parent / "matplotlibrc").write_text("text.usetex: True\nsavefig.dpi: 20")
+    monkeypatch.setenv("MATPLOTLIBRC", str(out.parent))
+    monkeypatch.setenv("MPLCONFIGDIR", str(out.parent))
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    before = files(checkout)
+    runner.make_figures(checkout, [2])
+    assert files(checkout) == before
+
+
+@pytest.mark.slow
+def test_a_live_kernel_publishes_nothing_and_makes_no_false_mark(out):
+    path = workspace.bundle() / "notebooks/02-two.ipynb"
+    own = "save_table(pd.DataFrame(), 'mine', 'simulated');"
+    there_and_back = ["SECONDS = 120\ntable = pd.DataFrame([SECONDS])", "SECONDS = 600"]
+    write(path, "SECONDS = 600", REPORT, own, *there_and_back, "save_table(table, 'table', 'x');")
+    runner.execute(path)
+    assert set(files(path.parents[1] / "figures")) == {"mine.csv"}
+    results = files(path.parents[1] / "results")
+    assert set(results) == {"02-live/figure.png", "02-live/table.csv", "02-mixed/table.csv"}
+    assert b"120,x. Not the published run: settings were changed" in results["02-mixed/table.csv"]
+    said = path.read_text("utf-8")
+    assert "table.csv in results/02-live/" in said and "mine.csv in figures/" in said
+
+
+@pytest.mark.slow
+def test_cell_ids_in_an_older_format_are_no_damage(out):
+    write(path := workspace.bundle() / "notebooks/01-one.ipynb", "print('one')")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"nbformat_minor": 4}))
+    assert main(["figures", "1", "--out", str(out)]) == 0
 
 
 @pytest.mark.slow
@@ -133,7 +192,7 @@ def test_a_damaged_notebook_gets_one_line(out, capsys, content):
     (out / "notebooks/01-one.ipynb").write_bytes(content)
     assert main(["figures", "1", "--out", str(out)]) == 2
     (line,) = capsys.readouterr().err.splitlines()
-    assert "01-one.ipynb is damaged" in line
+    assert "01-one.ipynb is damaged" in line and "delete" not in line
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+import warnings
+from functools import partial
 from itertools import product
 
 import hmm_reference as reference
@@ -168,3 +170,19 @@ def test_only_viterbi_from_random_starts_warns():
     model.predict(TRAINING)
     with pytest.warns(UserWarning, match="AutoHMMClassifier"):
         model.set_params(scoring="viterbi").predict(TRAINING)
+
+
+def test_a_table_that_loses_a_zero_gets_one_warning_with_the_remedy():
+    game = pt.simulate_game(worlds=2)
+    sequences, labels = pt.action_sequences(game), game.groupby("player").kind.first() == "K"
+    edited = pt.ZEREAL_EMISSIONS.copy()
+    edited.loc["fight", ["walk", "attack"]] = 0.05, 0.7
+    model = pt.HMMClassifier(edited)
+    for job in (model.fit, partial(pt.leave_one_out_scores, model)):
+        with pytest.warns(UserWarning, match='disagree.*scoring="forward"') as caught:
+            job(sequences, labels)
+        assert len(caught) == 1
+    with warnings.catch_warnings(action="error"):
+        pt.HMMClassifier(pt.ZEREAL_EMISSIONS).fit(sequences, labels)
+        forward = pt.HMMClassifier(edited, scoring="forward").fit(sequences, labels)
+    assert forward.score(sequences, labels) > 0.95

@@ -49,6 +49,24 @@ def test_types_that_would_fit_side_by_side_in_one_model_are_still_types(types, s
     assert adjusted_rand_score(np.repeat(range(types), 20), found) == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("types", [1, 2, 4])
+@pytest.mark.parametrize("world", [worlds.frequencies, worlds.orders])
+@pytest.mark.filterwarnings("ignore:The data is too small")
+def test_more_data_never_finds_fewer_of_the_true_types(world, types):
+    """A larger grid, up to 5,000 players and 2,500 actions, is in bench_types.py."""
+    sizes = [(100, 50), (2000, 50)]
+    few, many = (pt.HMMMixture().fit(world(0, n, types, length)[0]) for n, length in sizes)
+    assert few.n_types_ <= many.n_types_ == types and many.note_ == ""
+
+
+def test_data_that_is_too_small_to_decide_says_so():
+    sequences = worlds.orders(players=40, length=30)[0]
+    with pytest.warns(UserWarning, match="too small to decide.*n_types=2"):
+        mixture = pt.HMMMixture().fit(sequences)
+    assert mixture.n_types_ == 1 and "Add players" in mixture.note_
+
+
 def test_types_that_are_forced_on_the_data_do_not_come_back():
     sequences = worlds.long_memory(players=80, types=1, length=40, loyalty=0)[0]
     mixture = pt.HMMMixture(n_types=3).fit(sequences)
@@ -79,7 +97,7 @@ def test_too_little_to_divide_is_one_type(sequences):
     mixture = pt.HMMMixture().fit(sequences)
     assert mixture.n_types_ == 1
     assert mixture.describe(sequences).players.tolist() == [len(sequences)]
-    assert mixture.stability(sequences, resamples=1).loc[0, 0] == 1
+    assert mixture.stability(sequences, resamples=1).isna().all(axis=None)
 
 
 def test_a_player_with_only_unseen_actions_has_no_type(mixture):

@@ -69,6 +69,17 @@ def rows(players):
     yield f"Leave-one-out, {players:,} players", ours, memory, f"refitting, {peer:.0f} s", peer
 
 
+def moves_per_second(players=10_000):
+    """Of a live server, which counts every 13 moves a player (ten seconds) with their last two."""
+    batch, so_far = random_walks(players, 15), pt.angle_counts(random_walks(players, 15))
+
+    def update():
+        so_far.add(pt.angle_counts(batch), fill_value=0)
+        batch.groupby("player").tail(2)
+
+    return 13 * players / seconds(update)
+
+
 def effect_size(shares, labels):
     classes = shares.groupby(labels)
     return (classes.mean().diff().iloc[1].abs() / np.sqrt(classes.var().mean())).nlargest(5).index
@@ -113,6 +124,7 @@ if __name__ == "__main__":
     print(
         f"| 100 t-test filters | {ours:.2f} s | | scikit-learn, {peer:.0f} s | {peer / ours:.0f}× |"
     )
+    print(f"\nCounts added up as moves arrive: {moves_per_second():,.0f} moves a second.")
     for player, words in (("", "alone"), ("simulated-00013", "with a player shown")):
         waits = list(explorer_waits(study, player))
         print(f"\nThe explorer, {words}: {np.median(waits):.2f} s, at worst {max(waits):.2f} s.")

@@ -1,4 +1,7 @@
-"""Screening beside reading the same moves from CSV. An argument scales every size, as in 0.1."""
+"""Screening beside reading the same moves from CSV, and its error rates on long and coarse logs.
+
+An argument scales every size, as in 0.1; or it is ``rates``, for those alone.
+"""
 
 import resource
 import sys
@@ -43,8 +46,32 @@ def alone(job, *arguments):
         return process.submit(job, *arguments).result()
 
 
-if __name__ == "__main__":
-    scale = float(sys.argv[1]) if sys.argv[1:] else 1
+def whole_seconds(moves):
+    return moves.assign(time=moves.time // 1)
+
+
+def rates(scale):
+    print(
+        "\n| Minutes | People | Accused | In whole seconds | By an episode |\n" + "|---" * 5 + "|"
+    )
+    for seed, (minutes, people) in enumerate({10: 10_000, 180: 2000, 1200: 500}.items()):
+        people, size, found = int(people * scale), 30_000 // minutes, []
+        for start in range(0, people, size):
+            moves = pt.simulate_humans(
+                min(size, people - start), 60 * minutes, seed=seed + 10 * start
+            )
+            found.append(pd.concat([pt.screen(moves), pt.screen(whole_seconds(moves))], keys="ft"))
+        reports = pd.concat(found)
+        fine, coarse = (reports.verdict == "bot").groupby(level=0).sum()
+        episodes = reports.reason.str.startswith("an episode").sum()
+        print(f"| {minutes} | {people:,} | {fine} | {coarse} | {episodes} |")
+    bots = pt.screen(whole_seconds(recorded_bots("openkore-2008", "openkore-2026")))
+    print(
+        f"\nIn whole seconds, {sum(bots.verdict == 'bot')} of {len(bots)} default bots are caught."
+    )
+
+
+def speed(scale):
     print("\n| Moves | Players | `read_moves` | `screen` | Ratio | Peak memory of both |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -57,3 +84,9 @@ if __name__ == "__main__":
                 f"| {moves:,} | {-(-moves // each):,} | {reading:.2f} s | {screening:.2f} s "
                 f"| {screening / reading:.1f} | {megabytes:,.0f} MB |"
             )
+
+
+if __name__ == "__main__":
+    only_rates = sys.argv[1:] == ["rates"]
+    for job in [rates] if only_rates else [speed, rates]:
+        job(float(sys.argv[1]) if sys.argv[1:] and not only_rates else 1)

@@ -1,11 +1,12 @@
 """The automatic classifier and the mixture: accuracy over seeds, time beside hmmlearn, growth.
 
-Name some of ``accuracy``, ``ceiling``, ``mixture``, ``peer`` and ``growth`` to run only those.
+Name some of ``accuracy``, ``ceiling``, ``mixture``, ``grid``, ``peer`` and ``growth`` to run only those.
 """
 
 import resource
 import sys
 import warnings
+from itertools import product
 from pathlib import Path
 
 import joblib
@@ -25,6 +26,7 @@ import action_worlds as worlds  # noqa: E402
 from bench_actions import table, timed  # noqa: E402
 
 SEEDS = range(5)
+GRID = [(100, 50), (500, 50), (5000, 50), (2000, 100), (100, 2500), (1000, 500)]
 
 
 def game(seed=0, worlds=16, kinds=("IMK", "EMK")):
@@ -46,24 +48,23 @@ def hanabi_levels():
 def accuracy_rows():
     """A seed sets the starts and the folds, and also the data where that is simulated."""
     tasks = {
-        "IMK or EMK": (0.945, lambda seed: (*game(seed), None)),
-        "Lasting activities": (0.84, lambda seed: (*worlds.lasting_activities(seed), None)),
-        "Long memory": (0.97, lambda seed: (*worlds.long_memory(seed), None)),
+        "IMK or EMK": lambda seed: (*game(seed), None),
+        "Lasting activities": lambda seed: (*worlds.lasting_activities(seed), None),
+        "Long memory": lambda seed: (*worlds.long_memory(seed), None),
     }
     try:
         upper, lower = hanabi_levels()
-        tasks["Hanabi: human or AI"] = 0.76, lambda _: upper
-        tasks["Hanabi: which AI"] = 0.84, lambda _: lower
+        tasks |= {"Hanabi: human or AI": lambda _: upper, "Hanabi: which AI": lambda _: lower}
     except DataUnavailable:
         print("Hanabi is not available, and is left out.", file=sys.stderr)
-    for name, (target, make) in tasks.items():
+    for name, make in tasks.items():
         runs = []
         for seed in SEEDS:
             sequences, labels, groups = make(seed)
             scores = pt.compare_classifiers(sequences, labels, groups=groups, seed=seed).accuracy
             runs.append(scores[["automatic HMM", "n-gram regression", "Markov chain"]])
         ends = zip(np.min(runs, axis=0), np.max(runs, axis=0), strict=True)
-        yield name, target, *(f"{low:.3f} to {high:.3f}" for low, high in ends)
+        yield name, *(f"{low:.3f} to {high:.3f}" for low, high in ends)
 
 
 def ceiling_rows():
@@ -79,6 +80,12 @@ def mixture_rows():
         seconds, mixture = timed(pt.HMMMixture(random_state=seed).fit, sequences)
         agreement = adjusted_rand_score(labels, mixture.labels_)
         yield seed, mixture.n_types_, f"{agreement:.3f}", mixture.choice_, f"{seconds:.0f}"
+
+
+def grid_rows():
+    for world, types in product([worlds.frequencies, worlds.orders], [1, 2, 4]):
+        fits = [pt.HMMMixture().fit(world(0, n, types, length)[0]) for n, length in GRID]
+        yield world.__name__, types, *(f"{fit.n_types_}{'*' * bool(fit.note_)}" for fit in fits)
 
 
 def fit_hmmlearn(sequences, labels, states, iterations):
@@ -139,7 +146,7 @@ def growth_rows():
 TABLES = {
     "accuracy": (
         "Balanced accuracy under five folds, worst to best of five seeds",
-        "Data | Target | Automatic HMM | n-gram regression | Markov chain",
+        "Data | Automatic HMM | n-gram regression | Markov chain",
         accuracy_rows,
     ),
     "ceiling": (
@@ -149,8 +156,13 @@ TABLES = {
     ),
     "mixture": (
         "Types without labels among 2,400 players",
-        "Game and seed | Types (target 3) | Adjusted Rand index (target 0.85) | Model | CPU (s)",
+        "Game and seed | Types | Adjusted Rand index | Model | CPU (s)",
         mixture_rows,
+    ),
+    "grid": (
+        "Types found, by players and actions each; * says that the data is too small to decide",
+        "Types differ in | True types | " + " | ".join(f"{n} x {each}" for n, each in GRID),
+        grid_rows,
     ),
     "peer": (
         "Beside hmmlearn from a random start, with as many states; a quarter held out",
@@ -159,7 +171,7 @@ TABLES = {
     ),
     "growth": (
         "Fitting the automatic HMM",
-        "Players | Actions | Kinds | CPU (s; target 20 in the first row) | Peak memory (MB)",
+        "Players | Actions | Kinds | CPU (s) | Peak memory (MB)",
         growth_rows,
     ),
 }

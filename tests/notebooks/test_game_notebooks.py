@@ -1,8 +1,12 @@
 """Notebooks 05 and 06 at reduced size, with each of their things to try."""
 
+import ast
+
 import pandas as pd
 import pytest
 from notebook_runs import ROOT, run
+
+from playtrace.kernels import settings_of
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +37,8 @@ def test_a_game_too_short_for_a_meal_runs(tmp_path):
 
 
 def test_long_training_breaks_figures_6_and_7_and_still_equals_hmmlearn(tmp_path):
-    result = run("06", tmp_path, SMALL_TRIAL | {"ITERATIONS": 100})
+    result = run("06", tmp_path, SMALL_TRIAL | {"ITERATIONS": 100}, warns=True)
+    assert "Viterbi and forward scores disagree" in result.warnings
     assert SAME_AS_HMMLEARN in " ".join(result.text.split())
     lower = table(result, "hmm-against-ambr", "level").loc["lower"]
     assert lower["HMM, Viterbi"] < 0.6 < lower["AMBR"]
@@ -44,9 +49,19 @@ def test_long_training_breaks_figures_6_and_7_and_still_equals_hmmlearn(tmp_path
 def test_order_helps_a_little_without_memory(tmp_path):
     result = run("06", tmp_path, SMALL_TRIAL | {"WORLDS": 4, "HABIT": "memoryless"})
     assert SAME_AS_HMMLEARN in " ".join(result.text.split())
+    assert table(result, "claims-06", "claim").here.str.contains("too few games").any()
     rate = table(result, "hmm-controls", "method").rate
     assert 0 < rate["HMM, Viterbi"] - rate["HMM, shuffled"] < 0.06
     rates = table(result, "matsumoto-fig4-7-recognition", "level").loc["upper"]
     missed = (rates.players - rates.recognised).groupby(rates.method).sum()
     groups = table(result, "hmm-upper-misses", "group")
     assert all(groups[f"missed by {method}"].sum() == n for method, n in missed.items())
+
+
+def test_table_1_is_a_setting_and_one_lost_zero_breaks_viterbi(tmp_path):
+    table_1 = ast.literal_eval(settings_of(ROOT / "notebooks/06-hmm-hierarchy.ipynb")["EMISSIONS"])
+    table_1["fight"] |= {"walk": 0.05, "attack": 0.7}
+    result = run("06", tmp_path, SMALL_TRIAL | {"WORLDS": 4, "EMISSIONS": table_1}, warns=True)
+    upper = table(result, "hmm-against-ambr", "level").loc["upper"]
+    assert upper["HMM, Viterbi"] < 0.8 and "EMISSIONS" in upper.data
+    assert 'scoring="forward"' in result.warnings

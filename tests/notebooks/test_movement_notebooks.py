@@ -54,6 +54,21 @@ def test_real_people_replace_the_simulated_humans(number, people, tmp_path):
     assert "public humans" in result.finding and BY_HAND[number] in result.text
 
 
+def test_01_takes_a_stuck_bot_apart(tmp_path):
+    assert run("01", tmp_path, {"EXAMPLE": "openkore-2008/bot09"}).finding
+
+
+def test_02_with_whole_logs(tmp_path):
+    result = run("02", tmp_path, {"SECONDS": None})
+    assert table(result, "fig4-angles").bot[180] == pytest.approx(0.5, abs=0.02)
+
+
+def test_no_level_is_no_filter(tmp_path):
+    assert "keeps 0 of" not in run("03", tmp_path, SMALL["03"] | {"ALPHA": None}).finding
+    result = run("04", tmp_path, SMALL["04"] | {"ALPHA": None, "CURVE_DRAWS": 0})
+    assert (table(result, "leave-one-out").kept == 181).all()
+
+
 def test_01_with_the_2026_bots(tmp_path):
     result = run("01", tmp_path, {"BOTS": "openkore-2026"})
     assert table(result, "moves").fewest["bot"] > 100

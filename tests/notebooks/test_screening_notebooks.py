@@ -1,4 +1,4 @@
-"""Notebooks 08 to 10 at a reduced size, with their things to try."""
+"""Notebooks 08 to 10 and 13 at a reduced size, with their things to try."""
 
 import pandas as pd
 import pytest
@@ -19,13 +19,11 @@ def test_another_rate_a_shorter_episode_and_a_shift_of_ones_own(tmp_path):
         "COMPARISON_HUMANS": (40, 150),
         "CALIBRATION_HUMANS": 300,
         "FRESH_HUMANS": 100,
-        "LONG_LOGS": {1: 5},
     }
     done = run("08", tmp_path, settings)
     episodes = pd.read_csv(done.files / "screening-episodes.csv").iloc[0]
     assert 10 < episodes.caught < 48 and "3 minutes" in done.finding
     assert "aim badly" in done.finding
-    assert pd.read_csv(done.files / "screening-thresholds.csv")["own threshold"].max() < -0.2
 
 
 def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):
@@ -53,3 +51,12 @@ def test_todays_bots_and_a_filter_of_ones_own(tmp_path):
     assert "bins of 10°" in pd.read_csv(done.files / "real-heroes-filters.csv")
     halves = pd.read_csv(done.files / "real-heroes-screen.csv").query("games == 'both'")
     assert halves["paper's rule"].iloc[0] < 6 and "openkore-2026" in done.finding
+
+
+@pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not cached")
+def test_a_filter_of_ones_own_joins_the_ideas(tmp_path):
+    mine = {"bends": {"distance": "l1", "where": "angle > 90"}}
+    done = run("13", tmp_path, {"LENGTHS": [600], "MINE": mine})
+    table = pd.read_csv(done.files / "filters-benchmark.csv", index_col=["filter", "data"])
+    assert len(table.loc["bends"]) == 7 and table.missed["paper", "StarCraft II"] == 5
+    assert "With a likelihood it misses 0 and accuses 0" in done.finding

@@ -51,3 +51,12 @@ def test_a_second_run_leaves_only_its_sheets_and_the_users_files(tmp_path):
         save_sheets(moves, report[1:], detector, tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
     assert names == ["001-keep.png", "001-simulated-00002.png", "notes.txt"]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*older file")
+def test_the_users_own_file_with_a_sheets_name_is_kept(tmp_path):
+    moves = pt.simulate_humans(1, seconds=20).assign(player="Ann")
+    (tmp_path / "001-Ann.png").write_text("mine")
+    save_sheets(moves, pt.screen(moves), pt.Detector.bundled(), tmp_path)
+    assert (tmp_path / "001-Ann.png").read_text() == "mine" and len([*tmp_path.iterdir()]) == 2

@@ -105,3 +105,9 @@ def test_calibration_moves_towards_table_2():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(ValueError, match=message):
         pt.simulate_game(**settings)
+
+
+@pytest.mark.parametrize("experienced", [{"fight": 1}, 3, [["a"]]])
+def test_an_experienced_agent_of_another_type_gets_a_sentence(experienced):
+    with pytest.raises(ValueError, match="experienced"):
+        pt.simulate_game(worlds=1, experienced=experienced)

@@ -40,3 +40,9 @@ def test_people_click_on_free_cells_in_order_of_time():
 def test_bad_settings_are_refused(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         pt.simulate_humans(**bad)
+
+
+@pytest.mark.parametrize("seconds", [1, 10, 20])
+def test_any_length_gives_moves(seconds):
+    for seed in range(10, 20):
+        assert pt.simulate_humans(25, seconds=seconds, seed=seed).time.between(0, seconds).all()
