@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_predict
 
+import playtrace as pt
 from playtrace import ZEREAL_EMISSIONS, HMMClassifier
 from playtrace.actions.sequences import UnseenActionWarning, from_letters
 

@@ -1,6 +1,6 @@
 """The automatic classifier and the mixture: accuracy over seeds, time beside hmmlearn, growth.
 
-Name some of ``accuracy``, ``ceiling``, ``mixture``, ``grid``, ``peer`` and ``growth`` to run only those.
+Name some keys of `TABLES`, such as ``accuracy`` and ``grid``, to run only those.
 """
 
 import resource

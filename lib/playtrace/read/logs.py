@@ -210,15 +210,15 @@ def _tidy(raw: Raw, options: Options, notes: list[str]) -> Log:
     table, dated = _typed(raw, options, notes)
     totals = len(raw.cells) - len(table)
     unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
-    guessed = "player" in table and unused and "player" not in options.columns
-    if guessed and 2 * table.player.count() < table.count().max():
+    in_doubt = unused and "player" not in options.columns
+    if in_doubt and "player" in table and 2 * table.player.count() < table.count().max():
         raise ValueError(
             f"most rows have no {raw.names['player']!r}. Name it, or whichever of {some(unused)} "
             "tells players apart, with columns={'player': ...}."
         )
     table, incomplete = _complete(table, notes)
     if "player" not in table:
-        if unused and "player" not in options.columns:
+        if in_doubt:
             notes.append(
                 f"read {len(table):,} rows as one player. If one of {some(unused)} tells players "
                 "apart, name it with columns={'player': ...}"

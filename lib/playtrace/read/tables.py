@@ -129,9 +129,8 @@ def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str, notes: list[s
         book = load_workbook(io.BytesIO(data))
         for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
             rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            csv.writer(text := io.StringIO(), delimiter="\t").writerows(
-                map(written, r) for r in rows
-            )
+            writer = csv.writer(text := io.StringIO(), delimiter="\t")
+            writer.writerows(map(written, row) for row in rows)
             sheets[name] = text.getvalue().encode()
     except (CalamineError, RuntimeError) as error:
         raise ValueError(f"the workbook cannot be read ({error}). Save it as CSV.") from None

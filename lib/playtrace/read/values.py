@@ -181,9 +181,8 @@ def are_spreadsheet_days(times: pd.Series) -> bool:
 
 def seconds(times: pd.Series) -> pd.Series:
     """Durations, or dates since 1970, in seconds. A date without a time zone is taken as UTC."""
-    since = times
-    if times.dtype.kind == "M":
-        since = pd.to_datetime(times, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
+    epoch = pd.Timestamp(0, tz="UTC").as_unit("s")
+    since = pd.to_datetime(times, utc=True) - epoch if times.dtype.kind == "M" else times
     refuse(times, since.dt.days.abs() > 100_000, "is centuries away. Remove such placeholders.")
     return since.astype("timedelta64[ns]") / pd.Timedelta(seconds=1)
 
