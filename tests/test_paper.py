@@ -28,7 +28,7 @@ def test_each_figure_is_drawn_at_the_width_with_no_text_under_7_points(tmp_path)
     flags = ["--paper", "--width", "3.3", "--format", "svg", "--out", str(tmp_path)]
     assert main(["figures", *flags, *SMALL]) == 0
     drawn = list(tmp_path.glob("results/paper-*/*.svg"))
-    numbers = sorted(re.findall(r"(\w+-fig\d)-[a-z]", " ".join(path.name for path in drawn)))
+    numbers = sorted(re.findall(r"(\w+-fig\d)-[a-zA-Z]", " ".join(path.name for path in drawn)))
     assert numbers == [f"matsumoto-fig{n}" for n in "34567"] + [
         f"vankesteren-fig{n}" for n in "234"
     ]

@@ -54,7 +54,7 @@ def test_an_impossible_rate_is_refused(humans, rate):
 def test_a_trained_and_saved_detector_gives_the_same_report(humans, tmp_path):
     bots = recorded_bots("tuned-2026")
     detector = pt.Detector.train(bots, pt.simulate_humans(5, seed=8))
-    with pytest.raises(ValueError, match="Calibrate on more"):
+    with pytest.raises(ValueError, match="not calibrated yet"):
         pt.screen(bots, detector)
     detector = detector.calibrate(humans, rate=0.1, rests_on="clan members")
     detector.save(tmp_path / "mine.json")

@@ -11,7 +11,7 @@ from playtrace.cli import main
 from playtrace.screening.detector import UnlikeWarning
 from playtrace.screening.verdicts import most_suspect_first
 
-OTHER_GAME = {"holders": 1, "repeat_s": (0.03, 0.06), "reach": (2, 4)}
+OTHER_GAME = {"holders": 1, "repeat_s": (0.03, 0.06), "cell_s": (0.03, 0.05)}
 needs_heroes = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
 
 
@@ -27,7 +27,7 @@ def test_people_of_another_game_are_undecided_until_it_learns_from_them():
 
 
 def test_too_few_people_are_told_a_rate_that_works():
-    people = pt.simulate_humans(12, seconds=60)
+    people = pt.simulate_humans(12)
     with pytest.raises(ValueError, match=r"a rate of 0\.1 or higher"):
         pt.Detector.learn(people, rate=0.05)
     with warnings.catch_warnings(action="ignore"):  # some of them move for less long than others

@@ -190,6 +190,7 @@ def test_players_without_steps_take_little_memory():
 
 @pytest.mark.slow
 @pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not downloaded")
+@pytest.mark.filterwarnings("ignore:Most of these players are unlike")
 def test_real_people_are_not_called_bots():
     assert pt.screen(datasets.ragnarok_replays()).verdict.tolist() == ["human", "undecided"]
     pytest.importorskip("heroprotocol")

@@ -96,7 +96,7 @@ def test_calibration_moves_towards_table_2():
         ({"worlds": 0}, "worlds"),
         ({"cycles": 10**9}, "limited"),
         ({"experienced": "lazy"}, "'lazy'"),
-        ({"experienced": np.ones((8, 8))}, "summing to 1"),
+        ({"experienced": np.ones((8, 8))}, "sum to 1"),
         ({"rules": Rules(size=20)}, "overcrowd"),
         ({"rules": Rules(sight=np.nan)}, "between"),
         ({"rules": Rules(hit_points=0)}, "hit points"),

@@ -149,7 +149,7 @@ def plot_accuracies(table: pd.DataFrame, ax: Axes | None = None, title: str = ""
         ax.plot(accuracy, row, "o", color=color)
         ax.annotate(f"  {accuracy:.1%}", (high, row), va="center")
     ax.set_yticks(range(len(table)), map(str, methods))
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.margins(x=0.15)
     ax.set(title=title, xlabel="balanced accuracy, with 95% interval")
     ax.set_ylim(len(table) - 0.5, -0.5)

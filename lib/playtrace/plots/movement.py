@@ -138,9 +138,8 @@ def plot_distances(
         spot = np.log(place) / np.log(ends[1] / ends[0])  # in lengths of the axis
         if all((np.abs(spot - other) > (0.3, 0.035)).any() for other in taken):
             taken += [spot] if np.isfinite(spot).all() else []
-            ax.annotate(
-                name, tuple(place), (-7, 0), textcoords="offset points", size=7.5, ha="right"
-            )
+            offset = (-6, 0 if place[1] > place[0] else -11)  # on its own side of the others
+            ax.annotate(name, tuple(place), offset, textcoords="offset points", size=7, ha="right")
     ax.plot(ends, ends, color="#999", linewidth=0.8)
     log_axis(ax, "x")
     log_axis(ax, "y")
