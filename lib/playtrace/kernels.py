@@ -82,7 +82,7 @@ def _run(job: Job, manager: AsyncKernelManager, cores: int, bar: tqdm) -> bool:
     client.on_cell_executed = lambda **_: (bar.set_postfix_str(path.stem, False), bar.update())
     variables = {**os.environ, **_PLAIN, "LOKY_MAX_CPU_COUNT": str(cores), **environment}
     try:
-        client.execute(cleanup_kc=True, env=variables)
+        asyncio.run(client.async_execute(cleanup_kc=True, env=variables))
     except (CellExecutionError, DeadKernelError) as error:
         if isinstance(error, CellExecutionError) and error.ename == "DataUnavailable":
             bar.write(f"{path.name}: skipped. {error.evalue}", sys.stderr)

@@ -2,7 +2,8 @@
 
 ``notebooks/published/`` has two files for each notebook. ``NN.json`` holds the settings behind
 ``figures/`` and the prose, and ``NN-title.txt`` names what it publishes there. Only a whole run of
-``playtrace figures`` replaces those; a live kernel's versions go to ``results/``.
+``playtrace figures`` replaces those; a live kernel's versions go to ``results/``. The same holds
+for ``retired.txt``, which names what only earlier releases' notebooks write.
 """
 
 import ast

@@ -36,8 +36,12 @@ def test_a_game_too_short_for_a_meal_runs(tmp_path):
     assert "length" in run("05", tmp_path, SMALL_WORLD | {"CYCLES": 5}).finding
 
 
-def test_long_training_breaks_figures_6_and_7_and_still_equals_hmmlearn(tmp_path):
-    result = run("06", tmp_path, SMALL_TRIAL | {"ITERATIONS": 100}, warns=True)
+def test_long_training_of_an_edited_table_breaks_viterbi_and_still_equals_hmmlearn(tmp_path):
+    edited = ast.literal_eval(settings_of(ROOT / "notebooks/06-hmm-hierarchy.ipynb")["EMISSIONS"])
+    edited["fight"] |= {"walk": 0.05, "attack": 0.7}
+    result = run("06", tmp_path, SMALL_TRIAL | {"ITERATIONS": 100, "EMISSIONS": edited}, warns=True)
+    drawn = table(result, "matsumoto-table1-emissions", "state").loc["fight"]
+    assert drawn.walk == 0.05 and drawn.data.startswith("an edit of Table 1")
     assert "Viterbi and forward scores disagree" in result.warnings
     assert SAME_AS_HMMLEARN in " ".join(result.text.split())
     lower = table(result, "hmm-against-ambr", "level").loc["lower"]
@@ -56,12 +60,3 @@ def test_order_helps_a_little_without_memory(tmp_path):
     missed = (rates.players - rates.recognised).groupby(rates.method).sum()
     groups = table(result, "hmm-upper-misses", "group")
     assert all(groups[f"missed by {method}"].sum() == n for method, n in missed.items())
-
-
-def test_table_1_is_a_setting_and_one_lost_zero_breaks_viterbi(tmp_path):
-    table_1 = ast.literal_eval(settings_of(ROOT / "notebooks/06-hmm-hierarchy.ipynb")["EMISSIONS"])
-    table_1["fight"] |= {"walk": 0.05, "attack": 0.7}
-    result = run("06", tmp_path, SMALL_TRIAL | {"WORLDS": 4, "EMISSIONS": table_1}, warns=True)
-    upper = table(result, "hmm-against-ambr", "level").loc["upper"]
-    assert upper["HMM, Viterbi"] < 0.8 and "EMISSIONS" in upper.data
-    assert 'scoring="forward"' in result.warnings

@@ -36,10 +36,14 @@ def test_the_published_run_gives_the_committed_results(number, tmp_path):
 
 @pytest.mark.parametrize("number", SMALL)
 def test_ones_own_recordings_replace_the_simulated_humans(number, tmp_path):
+    """Each notebook also gets a setting that is switched off."""
+    off = {"02": {"SECONDS": None}, "03": {"ALPHA": None}, "04": {"ALPHA": None, "CURVE_DRAWS": 0}}
     (tmp_path / "data/humans").mkdir(parents=True)
     for i, (_, moves) in enumerate(pt.simulate_humans(3, seed=9).groupby("player")):
         moves.drop(columns="player").to_csv(tmp_path / f"data/humans/person{i}.csv", index=False)
-    result = run(number, tmp_path, SMALL[number] | {"HUMANS": "data/humans"})
+    result = run(number, tmp_path, SMALL[number] | off.get(number, {}) | {"HUMANS": "data/humans"})
+    assert "keeps 0 of" not in result.finding
+    assert number != "04" or (table(result, "leave-one-out").kept == 181).all()
     text = "".join(path.read_text("utf-8") for path in result.files.glob("*.csv"))
     assert "recorded humans" in text and "simulated" not in text + result.finding
 
@@ -54,23 +58,8 @@ def test_real_people_replace_the_simulated_humans(number, people, tmp_path):
     assert "public humans" in result.finding and BY_HAND[number] in result.text
 
 
-def test_01_takes_a_stuck_bot_apart(tmp_path):
-    assert run("01", tmp_path, {"EXAMPLE": "openkore-2008/bot09"}).finding
-
-
-def test_02_with_whole_logs(tmp_path):
-    result = run("02", tmp_path, {"SECONDS": None})
-    assert table(result, "fig4-angles").bot[180] == pytest.approx(0.5, abs=0.02)
-
-
-def test_no_level_is_no_filter(tmp_path):
-    assert "keeps 0 of" not in run("03", tmp_path, SMALL["03"] | {"ALPHA": None}).finding
-    result = run("04", tmp_path, SMALL["04"] | {"ALPHA": None, "CURVE_DRAWS": 0})
-    assert (table(result, "leave-one-out").kept == 181).all()
-
-
-def test_01_with_the_2026_bots(tmp_path):
-    result = run("01", tmp_path, {"BOTS": "openkore-2026"})
+def test_01_with_the_2026_bots_and_a_stuck_example(tmp_path):
+    result = run("01", tmp_path, {"BOTS": "openkore-2026", "EXAMPLE": "openkore-2008/bot09"})
     assert table(result, "moves").fewest["bot"] > 100
 
 

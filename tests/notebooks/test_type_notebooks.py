@@ -14,7 +14,7 @@ def test_alike_types_another_habit_and_too_many_types(tmp_path):
     tries = {"STAY": {"one": 0.9, "other": 0.9}, "HABIT": "memoryless", "N_TYPES": 5}
     result = run("11", tmp_path, smaller | tries)
     assert pd.read_csv(result.files / "types-known-model.csv").accuracy.max() < 0.65
-    stability = pd.read_csv(result.files / "types-stability.csv", index_col=0)
+    stability = pd.read_csv(result.files / "types-stability.csv", index_col=0).loc["all players"]
     assert len(stability) == 5 and stability["mean"].min() < 0.85
     assert "5 type(s)" in result.finding
 

@@ -1,5 +1,6 @@
 """Notebook 07 on a user's files: awkward names, with labels and without, one half or both."""
 
+import re
 import shutil
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import pytest
 from notebook_runs import ROOT
 from wire import accepted, replay
 
+import playtrace as pt
 from playtrace import runner
 
 pytestmark = [pytest.mark.filterwarnings("default"), pytest.mark.slow]
@@ -51,7 +53,7 @@ def run(tmp_path):
         cells = nbformat.read(tmp_path / name, 4).cells
         outputs = [out for cell in cells for out in cell.get("outputs", [])]
         errors = "".join(out.text for out in outputs if out.get("name") == "stderr")
-        assert errors.count("Warning") <= 1  # without a Korean font, there is one
+        assert all(re.match("Warning: .*(font|undecided)", line) for line in errors.splitlines())
         shown = [out.get("data", {"text/plain": out.get("text")}) for out in outputs]
         assert shown[-1]["text/plain"].startswith("Finding. ")
         return Run(
@@ -141,3 +143,10 @@ def test_a_replay_of_your_own_play_is_screened(run, tmp_path):
     (tmp_path / "Ann.rrf").write_bytes(replay([accepted(10, 10), accepted(20, 14)]))
     tables = run(MOVES="Ann.rrf").tables
     assert tables["moves-verdicts"][["player", "verdict"]].values.tolist() == [["Ann", "undecided"]]
+
+
+def test_a_column_of_another_name_gets_the_line_to_paste(run, tmp_path):
+    pt.simulate_humans(2).rename(columns={"x": "east"}).to_csv(tmp_path / "mine.csv", index=False)
+    with pytest.raises(ValueError, match="MOVE_OPTIONS = {'columns': {'x': 'its name'}}"):
+        run(MOVES="mine.csv")
+    assert not (tmp_path / "results").exists()
