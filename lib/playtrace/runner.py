@@ -14,6 +14,7 @@ from filecmp import cmp
 from pathlib import Path
 from typing import Any
 
+import joblib
 import nbformat
 
 from playtrace import workspace
@@ -74,10 +75,11 @@ def _plan(
         print(f"{path.name}: edited, so it runs as it is and is not rewritten.", file=sys.stderr)
         run = run | {"folder": "figures"}
     notebook = read(path, given)
-    if run["paper"]:
-        notebook.cells = tagged(notebook, "parameters", "paper")
     environment = {"PLAYTRACE_RUN": json.dumps(run | {"stage": str(stage)})}
     environment["IPYTHONDIR"] = str(stage.parent / "profile")  # not the user's
+    if run["paper"]:  # one notebook has most of that work, so none is held to its share of cores
+        notebook.cells = tagged(notebook, "parameters", "paper")
+        environment["LOKY_MAX_CPU_COUNT"] = str(joblib.cpu_count())
     kept = run["paper"] or (given or edited) and root / target == path
     return Job(path, notebook, environment), None if kept else root / target
 
