@@ -58,7 +58,7 @@ def rates(scale):
         people, size, found = int(people * scale), 30_000 // minutes, []
         for start in range(0, people, size):
             moves = pt.simulate_humans(
-                min(size, people - start), 60 * minutes, seed=seed + 10 * start
+                min(size, people - start), seconds=60 * minutes, seed=seed + 10 * start
             )
             found.append(pd.concat([pt.screen(moves), pt.screen(whole_seconds(moves))], keys="ft"))
         reports = pd.concat(found)
