@@ -11,7 +11,7 @@ import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
 import playtrace as pt
-from playtrace.actions import leave_one_out
+from playtrace.actions._fast import folds
 from playtrace.actions.baselines import AMBR
 from playtrace.actions.hmm import Parameters
 from playtrace.simulate.game import player_types
@@ -49,9 +49,7 @@ def players(seed=0, worlds=16):
 def our_folds(own):
     """From action names to held-out scores, for every fold of one model."""
     coded, everyone = HMM._prepare(own)[0], np.ones(len(own), bool)
-    return leave_one_out._score_class([HMM], Parameters.untrained(TABLE_1), coded, everyone)[0][
-        0, 0
-    ]
+    return folds._score_class([HMM], Parameters.untrained(TABLE_1), coded, everyone)[0][0, 0]
 
 
 def their_folds(columns):
@@ -122,17 +120,17 @@ def main():
         table(
             f"Leave-one-out, CPU time per fold of 10 iterations (hmmlearn: {SAMPLED_FOLDS} folds)",
             "Model | Folds | playtrace (ms) | hmmlearn, scaling (ms) | Times faster "
-            "(target 100, aim 1,000) | Largest difference (target 1e-6)",
+            " | Largest difference",
             fold_rows(sequences, types),
         )
         table(
             "Scoring 2,400 sequences in two models, CPU time",
-            "Score | playtrace (s) | hmmlearn loop (s) | Times faster (target 10) | Difference",
+            "Score | playtrace (s) | hmmlearn loop (s) | Times faster | Difference",
             scoring_rows(sequences, types),
         )
         one_core = timed(protocol, 10, clock=time.perf_counter)[0]
     long = pt.HMMClassifier(TABLE_1, max_iter=100), sequences, types.upper
-    rows = pd.DataFrame(index=["Whole protocol: 10 games, both levels, HMM and AMBR (target 480)"])
+    rows = pd.DataFrame(index=["Whole protocol: 10 games, both levels, HMM and AMBR"])
     rows["one"], rows["all"] = one_core, timed(protocol, 10, clock=time.perf_counter)[0]
     for column, n_jobs in (("one", 1), ("all", -1)):
         with joblib.parallel_config(n_jobs=n_jobs):
@@ -142,8 +140,8 @@ def main():
     table("Elapsed time", header, rows.round(1).itertuples())
     table(
         "Ten times the players, CPU time",
-        "Players | Game (s; target 5 at 2,400) | HMM leave-one-out, upper level (s) | "
-        "AMBR leave-one-out (s; target 1 at 2,400) | Peak memory of the process (MB)",
+        "Players | Game (s) | HMM leave-one-out, upper level (s) | "
+        "AMBR leave-one-out (s) | Peak memory of the process (MB)",
         growth_rows(),
     )
 

@@ -54,13 +54,15 @@ def rates(scale):
     print(
         "\n| Minutes | People | Accused | In whole seconds | By an episode |\n" + "|---" * 5 + "|"
     )
-    for seed, (minutes, people) in enumerate({10: 10_000, 180: 2000, 1200: 500}.items()):
+    for seed, (minutes, people) in enumerate({10: 10_000, 180: 2000, 1200: 500}.items(), 1):
         people, size, found = int(people * scale), 30_000 // minutes, []
         for start in range(0, people, size):
             moves = pt.simulate_humans(
-                min(size, people - start), seconds=60 * minutes, seed=seed + 10 * start
+                min(size, people - start), seconds=60 * minutes, seed=seed * 10**6 + start
             )
-            found.append(pd.concat([pt.screen(moves), pt.screen(whole_seconds(moves))], keys="ft"))
+            found.append(
+                pd.concat([pt.screen(moves), pt.screen(whole_seconds(moves))], keys=[0, 1])
+            )
         reports = pd.concat(found)
         fine, coarse = (reports.verdict == "bot").groupby(level=0).sum()
         episodes = reports.reason.str.startswith("an episode").sum()
