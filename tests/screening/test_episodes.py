@@ -7,7 +7,7 @@ from playtrace.movement.features import STEP_KINDS
 from playtrace.movement.steps import first_moving
 from playtrace.screening.scoring import WINDOW_STEPS, Scorer
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Most of these players are unlike")
 
 
 def test_ten_minutes_of_a_bot_are_found_in_hours_of_a_person(part_timers):

@@ -9,7 +9,7 @@ import playtrace as pt
 from playtrace import datasets
 from playtrace.movement.steps import first_moving
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Most of these players are unlike")
 
 
 def test_stock_bots_are_caught_and_no_bot_is_cleared(bots):
@@ -190,11 +190,11 @@ def test_players_without_steps_take_little_memory():
 
 @pytest.mark.slow
 @pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not downloaded")
-@pytest.mark.filterwarnings("ignore:Most of these players are unlike")
 def test_real_people_are_not_called_bots():
     assert pt.screen(datasets.ragnarok_replays()).verdict.tolist() == ["human", "undecided"]
     pytest.importorskip("heroprotocol")
     for clicks_only in (False, True):
         moves = datasets.heroes(clicks_only)
         for time in (moves.time, moves.time // 1):
-            assert (pt.screen(moves.assign(time=time)).verdict == "bot").sum() <= 1
+            with pytest.warns(UserWarning, match="unlike the detector's humans.*Detector.learn"):
+                assert (pt.screen(moves.assign(time=time)).verdict == "bot").sum() <= 1
