@@ -7,7 +7,7 @@ from playtrace.movement.features import STEP_KINDS
 from playtrace.movement.steps import first_moving
 from playtrace.screening.scoring import WINDOW_STEPS, Scorer
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:Most of these players are unlike")
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 def test_ten_minutes_of_a_bot_are_found_in_hours_of_a_person(part_timers):
@@ -41,7 +41,8 @@ def test_a_bot_caught_at_first_sight_has_that_look_as_its_episode(bots):
 
 @pytest.mark.slow
 def test_long_play_gives_button_holders_no_episode():
-    report = pt.screen(pt.simulate_humans(100, seconds=3 * 3600, seed=22, holders=1))
+    with pytest.warns(UserWarning, match="unlike the detector's humans"):
+        report = pt.screen(pt.simulate_humans(100, seconds=3 * 3600, seed=22, holders=1))
     assert not report.reason.str.contains("episode").any()
 
 

@@ -9,7 +9,7 @@ import playtrace as pt
 from playtrace import datasets
 from playtrace.movement.steps import first_moving
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:Most of these players are unlike")
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 def test_stock_bots_are_caught_and_no_bot_is_cleared(bots):
@@ -107,7 +107,8 @@ def test_every_reason_is_given_where_it_is_due(bots):
         "like the known humans": person,
     }
     moves = pd.concat([log.assign(player=reason) for reason, log in cases.items()])
-    report = pt.screen(moves).loc[list(cases)]
+    with pytest.warns(UserWarning, match="unlike the detector's humans"):
+        report = pt.screen(moves).loc[list(cases)]
     assert {due: r for due, r in report.reason.items() if not r.startswith(due)} == {}
     assert report.verdict.tolist() == ["bot"] * 2 + ["undecided"] * 12 + ["human"]
 

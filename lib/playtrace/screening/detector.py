@@ -50,9 +50,9 @@ class UnlikeWarning(UserWarning):
     """Most players are unlike the humans that a detector was trained on."""
 
 
-def warn_if_unlike(looks: pd.DataFrame, consequence: str) -> None:
-    """Warn if most of ten or more scored logs are unlike the humans, or fit the bots better."""
-    unlike = looks.dropna(subset="score").eval(f"score > 0 or like_humans < {MIN_LIKENESS}")
+def warn_if_unlike(looks: pd.DataFrame, usual: pd.Series | float, consequence: str) -> None:
+    """Warn if most of ten or more scored logs are unlike the humans, or score above `usual`."""
+    unlike = ((looks.score > usual) | (looks.like_humans < MIN_LIKENESS))[looks.score.notna()]
     if len(unlike) >= 10 and unlike.mean() > 0.5:
         message = f"Most of these players are unlike the detector's humans, so {consequence}. "
         warnings.warn(f"{message}Train on known people: {LEARN}.", UnlikeWarning, stacklevel=3)
@@ -218,7 +218,7 @@ class Detector:
         if (observed := self._observe(logs)).score.isna().all():
             raise ValueError(f"Too few known humans: none has {MIN_STEPS} steps. {_remedy(0)}")
         whole_logs = Scorer(self.profiles, self.uses_gaps).measure(logs, logs.players)
-        warn_if_unlike(whole_logs, "it will clear few of them and may miss bots")
+        warn_if_unlike(whole_logs, 0, "it will clear few of them and may miss bots")
         return self._calibrate(observed, rate, rests_on)
 
     def _observe(self, logs: Logs) -> pd.DataFrame:

@@ -179,8 +179,8 @@ def screen(
     """
     players = judge(moves, detector, rate, cell_size).players
     report = players[COLUMNS]
-    if (report.verdict == "undecided").mean() > 0.5:  # here, any unusual score counts as unlike
-        warn_if_unlike(report.assign(score=players.score - players.usual), "they are undecided")
+    if (report.verdict == "undecided").mean() > 0.5:
+        warn_if_unlike(players, players.usual, "they are undecided")
     report.attrs = {"cell_size": cell_size}  # for the sheets
     return report
 
