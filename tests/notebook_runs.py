@@ -1,5 +1,6 @@
 """Run a notebook in a temporary copy, as the tests of each notebook do."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,17 @@ class Run(NamedTuple):
     warnings: str
 
 
+def blank_cells(notebook):
+    """The first line of each cell that draws and shows no picture."""
+    return [
+        cell.source.partition("\n")[0]
+        for cell in notebook.cells
+        if cell.cell_type == "code"
+        and re.search(r"^(\S.*)?\b(save_figure|paper_figure|plt\.subplots)\(", cell.source, re.M)
+        and not any("image/png" in out.get("data", {}) for out in cell.outputs)
+    ]
+
+
 def run(number, folder, settings=None, warns=False):
     """Run notebook `number` in `folder`, and check what must hold under any `settings`."""
     (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
@@ -28,7 +40,7 @@ def run(number, folder, settings=None, warns=False):
     outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])]
     warnings = "".join(out.text for out in outputs if out.get("name") == "stderr")
     assert warns or warnings == ""
-    assert any("image/png" in out.get("data", {}) for out in outputs)
+    assert blank_cells(nbformat.read(path, 4)) == []
     texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs]
     assert texts[-1].startswith("Finding. ")
     assert not settings or "not the published run" in outputs[0].data["text/html"]

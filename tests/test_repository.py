@@ -17,6 +17,7 @@ import claims_tables
 import nbformat
 import pytest
 import yaml
+from notebook_runs import blank_cells
 
 import playtrace as pt
 from playtrace import runner
@@ -74,7 +75,7 @@ def test_a_committed_notebook_is_one_clean_run(path):
     outputs = [output for cell in code for output in cell.outputs]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
-    assert any("image/png" in o.get("data", {}) for o in outputs)
+    assert blank_cells(notebook) == []
     assert "widgets" not in notebook.metadata and code[1].metadata.tags == ["parameters"]
     assert code[2].source.startswith(f'check_settings("{path.name[:2]}"') and not code[2].outputs
     published = json.loads((path.parent / f"published/{path.name[:2]}.json").read_text("utf-8"))

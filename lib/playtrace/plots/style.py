@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,8 @@ def use_style() -> None:
     pd.set_option("display.max_colwidth", None, "display.precision", 3)
 
 
-def at_width(width: float | None) -> AbstractContextManager[None]:
+@contextmanager
+def at_width(width: float | None) -> Iterator[None]:
     """In this block, text has the 7 to 8 points that suit a figure printed at `width` inches.
 
     None, or more than a page's 7.5 inches, keeps the sizes for a screen.
@@ -73,7 +74,14 @@ def at_width(width: float | None) -> AbstractContextManager[None]:
     sizes: Any = {"font.size": 7.5, "axes.titlesize": 8, "legend.fontsize": 7.5}
     sizes |= {"legend.title_fontsize": 7.5, "lines.markersize": 3.5, "lines.linewidth": 1}
     sizes["savefig.dpi"] = 300
-    return matplotlib.rc_context(sizes if width and width <= 7.5 else {})
+    # Not `rc_context`, which would also undo the interactive mode that a kernel's first figure
+    # switches on. No later figure would be shown.
+    before: Any = {name: matplotlib.rcParams[name] for name in sizes}
+    matplotlib.rcParams.update(sizes if width and width <= 7.5 else {})
+    try:
+        yield
+    finally:
+        matplotlib.rcParams.update(before)
 
 
 def log_axis(ax: Axes, which: str = "x") -> None:
