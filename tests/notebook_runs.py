@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import nbformat
 
-from playtrace import runner
+from playtrace.cli import runner
 
 ROOT = Path(__file__).parents[1]
 

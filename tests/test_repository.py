@@ -20,7 +20,7 @@ import yaml
 from notebook_runs import blank_cells
 
 import playtrace as pt
-from playtrace import runner
+from playtrace.cli import runner
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))

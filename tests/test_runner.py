@@ -8,8 +8,8 @@ import time
 import nbformat
 import pytest
 
-from playtrace import runner, workspace
-from playtrace.cli import main
+from playtrace import workspace
+from playtrace.cli import main, runner
 
 REPORT = """
 import pandas as pd

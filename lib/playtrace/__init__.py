@@ -40,8 +40,6 @@ Figures 4 to 7, recognition rates           `actions.hierarchy.recognition_rates
 from importlib import import_module
 from typing import Any
 
-from playtrace import constants  # it must be there before any table is
-
 _MODULE_OF = {
     "read_moves": "read",
     "read_actions": "read",
@@ -62,9 +60,9 @@ _MODULE_OF = {
     "ZEREAL_EMISSIONS": "actions.hmm",
     "HMMClassifier": "actions.hmm",
     "leave_one_out_scores": "actions.leave_one_out",
-    "AutoHMMClassifier": "actions.auto",
-    "HMMMixture": "actions.mixture",
-    "compare_classifiers": "actions.comparison",
+    "AutoHMMClassifier": "discovery.auto",
+    "HMMMixture": "discovery.mixture",
+    "compare_classifiers": "discovery.comparison",
 }
 
 __all__ = list(_MODULE_OF)

@@ -18,8 +18,8 @@ import playtrace as pt
 from playtrace.actions import hierarchy
 from playtrace.actions import sequences as coding
 from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, Shuffled
-from playtrace.actions.ngrams import NGramRegression, ngram_counts
 from playtrace.actions.sequences import Sessions, encode, shuffle_actions
+from playtrace.discovery.ngrams import NGramRegression, ngram_counts
 
 pytestmark = pytest.mark.filterwarnings("ignore::playtrace.actions.sequences.UnseenActionWarning")
 

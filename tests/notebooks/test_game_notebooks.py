@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from notebook_runs import ROOT, run
 
-from playtrace.kernels import settings_of
+from playtrace.cli.kernels import settings_of
 
 pytestmark = pytest.mark.slow
 

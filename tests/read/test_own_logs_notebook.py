@@ -12,7 +12,7 @@ from notebook_runs import ROOT
 from wire import accepted, replay
 
 import playtrace as pt
-from playtrace import runner
+from playtrace.cli import runner
 
 pytestmark = [pytest.mark.filterwarnings("default"), pytest.mark.slow]
 

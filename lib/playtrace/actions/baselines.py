@@ -12,8 +12,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from playtrace.actions.base import SequenceClassifier, exact_rows, labelled, with_predictions
-from playtrace.actions.ngrams import NGramRegression
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
+from playtrace.discovery.ngrams import NGramRegression
 from playtrace.validation import held_out
 
 

@@ -12,9 +12,9 @@ from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 import playtrace
-from playtrace.actions.auto import AutoHMMClassifier
 from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, UnseenActionWarning, as_series, encode
+from playtrace.discovery.auto import AutoHMMClassifier
 from playtrace.intervals import interval
 from playtrace.labels import per_player
 from playtrace.parallel import parallel_map

@@ -12,10 +12,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 import playtrace as pt
-from playtrace.actions import growing
 from playtrace.actions.baselines import MarkovChain
 from playtrace.actions.parameters import Parameters
 from playtrace.actions.sequences import encode
+from playtrace.discovery import growing
 from playtrace.simulate.game import player_types
 
 SMALL = worlds.long_memory(players=40, length=60, loyalty=0.7)

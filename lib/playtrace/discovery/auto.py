@@ -11,9 +11,9 @@ from sklearn.utils import check_random_state
 
 from playtrace.actions.base import labelled
 from playtrace.actions.fitted import HMMPerClass
-from playtrace.actions.growing import SAMPLE, Candidate, grow, name_states
 from playtrace.actions.parameters import Parameters, check_scoring
 from playtrace.actions.sequences import Coded, Sequences, encode
+from playtrace.discovery.growing import SAMPLE, Candidate, grow, name_states
 from playtrace.parallel import parallel_map
 
 #: Up to 16 split states, and up to 8 clones of each action.

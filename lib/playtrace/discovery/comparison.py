@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.actions.auto import AutoHMMClassifier
 from playtrace.actions.baselines import baselines
 from playtrace.actions.hierarchy import cross_validate_hierarchy
 from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, as_series
+from playtrace.discovery.auto import AutoHMMClassifier
 from playtrace.intervals import balanced_accuracy
 from playtrace.labels import per_player
 

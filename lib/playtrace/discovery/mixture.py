@@ -14,11 +14,11 @@ from sklearn.utils.extmath import randomized_svd
 
 from playtrace.actions.base import check_whole, unless_unseen
 from playtrace.actions.fitted import FittedHMMs
-from playtrace.actions.growing import Candidate, grow, name_states
-from playtrace.actions.ngrams import ngram_counts, profiles
 from playtrace.actions.parameters import Parameters
-from playtrace.actions.portraits import describe_types
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode
+from playtrace.discovery.growing import Candidate, grow, name_states
+from playtrace.discovery.ngrams import ngram_counts, profiles
+from playtrace.discovery.portraits import describe_types
 from playtrace.parallel import parallel_map
 
 #: Up to 8 split states, and up to 4 clones of each action.

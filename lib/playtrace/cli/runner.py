@@ -18,7 +18,7 @@ import joblib
 import nbformat
 
 from playtrace import workspace
-from playtrace.kernels import Job, read, run_all, settings_of, tagged
+from playtrace.cli.kernels import Job, read, run_all, settings_of, tagged
 from playtrace.settings import changes, results_folder
 
 _SLOWEST_FIRST = ("08", "06", "11", "09", "10", "12")  # so that no core waits long at the end

@@ -6,8 +6,8 @@ from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
 import playtrace as pt
-from playtrace.actions.portraits import describe_types
 from playtrace.actions.sequences import Sessions, UnseenActionWarning
+from playtrace.discovery.portraits import describe_types
 from playtrace.simulate.game import player_types
 
 SEQUENCES, LABELS = worlds.long_memory(players=60, length=80, loyalty=0.7)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.actions.ngrams import ngram_counts, profiles
 from playtrace.actions.sequences import Sequences, as_series, encode
+from playtrace.discovery.ngrams import ngram_counts, profiles
 from playtrace.labels import per_player
 
 #: The least ratio of rates worth a mention, and the stints of one action that a sequence shows.
