@@ -7,7 +7,7 @@ from joblib import parallel_config
 import playtrace as pt
 from playtrace import datasets
 from playtrace.datasets import _blizzard
-from playtrace.read import download
+from playtrace.datasets import _download as download
 
 
 def event(user, loop, kind, **fields):

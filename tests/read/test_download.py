@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from playtrace.read import download
-from playtrace.read.download import DataUnavailable, fetch, public_data_cached
+from playtrace.datasets import _download as download
+from playtrace.datasets._download import DataUnavailable, fetch, public_data_cached
 
 
 def archive(files):

@@ -1,8 +1,11 @@
-"""Data by name: the recorded bots, people's own recordings, and the public data sets."""
+"""Data by name: the recorded bots, people's own recordings, and the public data sets.
 
-from playtrace.datasets._hanabi import hanabi
-from playtrace.datasets._heroes import heroes
-from playtrace.datasets._ragnarok import ragnarok_replays
+Each public game, and the downloader, is loaded when it is first asked for.
+"""
+
+from importlib import import_module
+from typing import Any
+
 from playtrace.datasets._recorded import (
     bot_manifest,
     capture_path,
@@ -10,6 +13,24 @@ from playtrace.datasets._recorded import (
     recorded_humans,
     server_log,
 )
-from playtrace.datasets._starcraft import starcraft
-from playtrace.datasets._tap_game import tap_game
-from playtrace.read.download import DataUnavailable, public_data_cached
+
+_MODULE_OF = {
+    "benchmark": "_benchmark",
+    "hanabi": "_hanabi",
+    "heroes": "_heroes",
+    "ragnarok_replays": "_ragnarok",
+    "starcraft": "_starcraft",
+    "tap_game": "_tap_game",
+    "DataUnavailable": "_download",
+    "public_data_cached": "_download",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'playtrace.datasets' has no attribute {name!r}")
+    return getattr(import_module(f"playtrace.datasets.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_MODULE_OF]

@@ -12,8 +12,8 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from playtrace.datasets._download import DataUnavailable, cache_folder, fetch
 from playtrace.parallel import parallel_map
-from playtrace.read.download import DataUnavailable, cache_folder, fetch
 from playtrace.workspace import replacing
 
 POINTS_PER_UNIT = 4096

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pandas as pd
 
+from playtrace.datasets._download import fetch, game_logs
 from playtrace.read import read_actions
-from playtrace.read.download import fetch, game_logs
 
 
 def hanabi() -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -3,21 +3,27 @@
 import pandas as pd
 
 from playtrace.datasets._blizzard import POINTS_PER_UNIT, orders_of
-from playtrace.read.download import SOURCES
+from playtrace.datasets._download import SOURCES
 
 _LOOPS_PER_S, _SECONDS, _LEAST_MOVES = 22.4, 600, 100
 
 
-def starcraft() -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+def starcraft(every_order: bool = False) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """14 logs of 7 bot programs and 34 logs of 31 people, all playing StarCraft II.
 
-    A move is any order to a point on the ground, and a log is one user's moves in a game's first
-    600 s, if there are 100. A player steers many units, so a path leaps between them. The labels
-    are model-labelled, from the seats' names and the purpose of the five repositories that
-    data/README.md credits.
+    A log is one user's orders to a point on the ground in a game's first 600 s, if there are 100.
+    A move is the first such order of a tick, 1/22.4 s. A player steers many units, so a path leaps
+    between them. The labels are model-labelled: a language model marked each seat bot or human,
+    from the seats' names and the purpose of the five repositories that data/README.md credits.
 
     The first call downloads 2.4 MB, and needs the extra ``playtrace[starcraft]``. Raises
     `DataUnavailable` if the replays or the decoder cannot be had.
+
+    Parameters
+    ----------
+    every_order
+        Keep all the orders of a tick, in the same 48 logs. A bot often orders many units at once,
+        and their targets then look like a path that nobody walked.
 
     Returns
     -------
@@ -39,6 +45,8 @@ def starcraft() -> tuple[pd.DataFrame, pd.Series, pd.Series]:
             label, group = "bot", f"program {programs[str(user)]}"
         else:
             label, group = "human", f"person {people.setdefault(person, len(people) + 1):02}"
+        if not every_order:
+            log = log.drop_duplicates("loop")
         logs[name := f"{group} game {game:02}"], who[name] = log, (label, group)
     rows = pd.concat(logs, names=["player"]).sort_index().reset_index("player", drop=False)
     moves = rows[["player"]].assign(segment=0, time=rows.loop / _LOOPS_PER_S)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from playtrace.datasets._download import fetch
 from playtrace.read import read_moves
-from playtrace.read.download import fetch
 
 
 def tap_game() -> tuple[pd.DataFrame, pd.Series]:
