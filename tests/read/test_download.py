@@ -5,10 +5,12 @@ import io
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from playtrace.datasets import _download as download
+from playtrace.datasets import _hanabi
 from playtrace.datasets._download import DataUnavailable, fetch, public_data_cached
 
 
@@ -25,12 +27,14 @@ def archive(files):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        body = self.server.files.get(self.path)
-        refusals = self.server.refusals
-        self.send_response(refusals.pop() if refusals else 404 if body is None else 200)
-        self.send_header("Content-Length", str(len(body or b"") + self.server.withheld))
+        fault = self.server.faults.pop() if self.server.faults else None
+        if fault == "hangs up":
+            return
+        body = self.server.files[self.path]
+        self.send_response(fault if isinstance(fault, int) else 200)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body or b"")
+        self.wfile.write({"dropped": body[:1], "altered": body[::-1]}.get(fault, body))
 
     def log_message(self, *args):
         pass
@@ -41,11 +45,15 @@ def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         games = {"top/log/game2.log": b"b", "top/README": b"any", "top/log/game1.log": b"a"}
         server.files = {"/logs/a.csv": b"ab", "/games.tar.gz": archive(games)}
-        server.requests, server.refusals, server.withheld = [], [], 0
-        hashes = dict.fromkeys(["logs/a.csv", "games.tar.gz"], hashlib.sha256(b"ab").hexdigest())
-        url = f"http://127.0.0.1:{server.server_port}/"
-        monkeypatch.setattr(download, "SOURCES", {"set": {"url": url, "files": hashes}})
-        monkeypatch.setattr(download, "_WAITS_S", (0, 0, 0))
+        server.requests, server.faults = [], []
+        url, digest = f"http://127.0.0.1:{server.server_port}/", hashlib.sha256(b"ab").hexdigest()
+        sources = {
+            "set": {"url": url, "files": {"logs/a.csv": digest}},
+            "hanabi": {"url": url, "files": {"games.tar.gz": ""}, "contents": digest},
+        }
+        for module in download, _hanabi:
+            monkeypatch.setattr(module, "SOURCES", sources)
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
         monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -57,46 +65,47 @@ def test_data_is_downloaded_once(server, tmp_path):
     assert not public_data_cached() and server.requests == []
     assert fetch("set")["logs/a.csv"] == tmp_path / "set/logs/a.csv"
     assert fetch("set")["logs/a.csv"].read_bytes() == b"ab"
+    assert _hanabi._game_logs() == {"1": "a", "2": "b"}
     assert public_data_cached() and server.requests == ["/logs/a.csv", "/games.tar.gz"]
 
 
-@pytest.mark.parametrize("name", ["logs/a.csv", "games.tar.gz"])
-def test_a_damaged_copy_is_replaced(server, name):
-    fetch("set")[name].write_bytes(b"damaged")
+def test_a_damaged_copy_is_replaced(server):
+    fetch("hanabi")
+    fetch("set")["logs/a.csv"].write_bytes(b"damaged")
     assert not public_data_cached()
-    assert fetch("set")[name].read_bytes() == server.files[f"/{name}"]
+    assert fetch("set")["logs/a.csv"].read_bytes() == b"ab"
 
 
-@pytest.mark.parametrize("fault", ["missing", "altered", "interrupted"])
-def test_a_failed_download_is_one_line_and_leaves_nothing(server, tmp_path, fault):
-    server.files["/logs/a.csv"] = {"missing": None, "altered": b"xy", "interrupted": b"a"}[fault]
-    server.withheld = fault == "interrupted"
-    with pytest.raises(DataUnavailable, match=r"\A.*(logs/a.csv|data set set).*\Z"):
+@pytest.mark.parametrize("fault", ["dropped", "hangs up", "altered", 429, 503])
+def test_a_download_that_fails_at_first_is_tried_again(server, fault):
+    server.faults = [fault] * 2
+    assert fetch("set")["logs/a.csv"].read_bytes() == b"ab" and len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(404, "404"), ("altered", "hash"), ("dropped", "Connection broken")]
+)
+def test_a_failed_download_is_one_line_and_leaves_nothing(server, tmp_path, fault, cause):
+    server.faults = [fault] * 3
+    with pytest.raises(DataUnavailable, match=rf"\A.*data set set.*{cause}.*PLAYTRACE_DATA.*\Z"):
         fetch("set")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def test_an_archive_with_other_games_is_refused(server, tmp_path):
-    server.files["/games.tar.gz"] = archive({"top/log/game1.log": b"a"})
-    with pytest.raises(DataUnavailable, match="wrong hash"):
-        fetch("set")
-    assert not (tmp_path / "set/games.tar.gz").exists()
-
-
-@pytest.mark.parametrize(("status", "tries"), [(404, 1), (429, 4), (503, 4)])
-def test_a_refusal_names_its_status_and_only_a_busy_server_is_asked_again(server, status, tries):
-    server.refusals = [status] * 10
-    with pytest.raises(DataUnavailable, match=f"answered with {status}") as refusal:
-        fetch("set")
-    assert len(server.requests) == tries and "online" not in str(refusal.value)
-
-
-def test_a_server_that_is_busy_at_first_delivers(server):
-    server.refusals = [503, 429]
-    assert fetch("set")["logs/a.csv"].read_bytes() == b"ab"
+@pytest.mark.parametrize(
+    "content", [b"damaged", archive({"top/log/game1.log": b"a"})], ids=["cut", "other"]
+)
+def test_an_archive_without_the_right_games_is_refused_until_deleted(server, content):
+    (path,) = fetch("hanabi").values()
+    path.write_bytes(content)
+    with pytest.raises(DataUnavailable, match="games.tar.gz is damaged. Delete it"):
+        _hanabi._game_logs()
+    path.unlink()
+    assert len(_hanabi._game_logs()) == 2
 
 
 def test_the_addresses_of_awkward_files():
-    replay = download._address("heroes", "EscapeFromBraxis(Heroic)1_70200.StormR")
+    address = download._registry("heroes").get_url
+    replay = address("EscapeFromBraxis(Heroic)1_70200.StormR")
     assert replay.endswith("Tests/Replays/EscapeFromBraxis%28Heroic%291_70200.StormR")
-    assert download._address("heroes", "LICENSE").endswith("6216e/LICENSE")
+    assert address("LICENSE").endswith("6216e/LICENSE")

@@ -17,7 +17,8 @@ from playtrace.parallel import parallel_map
 from playtrace.workspace import replacing
 
 POINTS_PER_UNIT = 4096
-_DECODED = "decoded-2.npz"  # the number goes up whenever decoding changes
+_DECODED = "decoded-3.npz"  # the number goes up whenever decoding changes
+_PRESSED = 2  # the state of a command whose button has gone down
 _COLUMNS = ["user", "loop", "x", "y", "click", "walk", "person", "game"]
 
 
@@ -30,17 +31,25 @@ def _protocols(decoder: str) -> dict[int, Path]:
     return {int(file.stem.removeprefix("protocol")): file for file in files}
 
 
-def _orders(events: Iterator[dict]) -> Iterator[tuple[int, int, int, int, bool, bool]]:
+def _orders(events: Iterator[dict]) -> list[list[int]]:
     """User, loop, x and y; whether it is a click or an update of one; and whether it is to walk."""
-    walking: dict[int, bool] = {}
+    orders, latest, walking = [], dict[int, list[int]](), dict[int, bool]()
     for event in events:
         kind, user = event["_event"].removeprefix("NNet.Game."), event["_userid"]["m_userId"]
-        point = event["m_target"] if kind == "SCmdUpdateTargetPointEvent" else None
+        loop, point = event["_gameloop"], None
         if click := kind == "SCmdEvent":
             point = event["m_data"].get("TargetPoint")
             walking[user] = event["m_abil"] is None and point is not None
+        elif kind == "SCmdUpdateTargetPointEvent":
+            point = event["m_target"]
+        elif kind == "SCommandManagerStateEvent" and event["m_state"] == _PRESSED:
+            # Old builds write a click that repeats a command as an update, and then this event.
+            if user in latest and latest[user][_COLUMNS.index("loop")] == loop:
+                latest[user][_COLUMNS.index("click")] = True
         if point is not None:
-            yield user, event["_gameloop"], point["x"], point["y"], click, walking.get(user, False)
+            latest[user] = [user, loop, point["x"], point["y"], click, walking.get(user, False)]
+            orders.append(latest[user])
+    return orders
 
 
 def _decode(protocols: dict[int, Path], replay: Path) -> pd.DataFrame:

@@ -1,12 +1,29 @@
 """People and three AIs playing the card game Hanabi."""
 
+import hashlib
 import re
-from collections import Counter
+import tarfile
+import zlib
+from contextlib import suppress
 
 import pandas as pd
 
-from playtrace.datasets._download import fetch, game_logs
+from playtrace.datasets._download import SOURCES, DataUnavailable, fetch
 from playtrace.read import read_actions
+
+
+def _game_logs() -> dict[str, str]:
+    """The archive's files ``log/game*.log``, by game and in order of name. Nothing is unpacked."""
+    (archive,), logs = fetch("hanabi").values(), {}
+    with suppress(OSError, EOFError, tarfile.TarError, zlib.error), tarfile.open(archive) as tar:
+        for member in tar:
+            game = re.search(r"/log/game(.*)\.log$", member.name)
+            if game and (file := tar.extractfile(member)):
+                logs[game[1]] = file.read()
+    logs = dict(sorted(logs.items()))
+    if hashlib.sha256(b"".join(logs.values())).hexdigest() != SOURCES["hanabi"]["contents"]:
+        raise DataUnavailable(f"{archive} is damaged. Delete it, and it is downloaded again.")
+    return {game: log.decode() for game, log in logs.items()}
 
 
 def hanabi() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -24,11 +41,8 @@ def hanabi() -> tuple[pd.DataFrame, pd.DataFrame]:
         By player: `kind` (``human`` or ``AI``), and what both seats of a game share: the `ai`
         that played, the `person` (numbered), the `game` (numbered) and its `human_moves`.
     """
-    (archive,) = fetch("hanabi").values()
-    logs = {game: log.decode() for game, log in game_logs(archive).items()}
-    earlier = {
-        game: link[1] for game, log in logs.items() if (link := re.search(r"Old GID: (\w+)", log))
-    }
+    logs = _game_logs()
+    earlier = {game: old for game in logs for old in re.findall(r"Old GID: (\w+)", logs[game])[:1]}
     actions, players, people = [], [], dict[str, int]()
     for game, (first, log) in enumerate(logs.items(), 1):
         while first in earlier:
@@ -41,12 +55,9 @@ def hanabi() -> tuple[pd.DataFrame, pd.DataFrame]:
             play = "play" if "successfully" in outcome else "misplay"
             action = ["hint colour", "hint rank", play, "discard"][int(code)]
             actions.append((f"game {game:04} {seats[seat]}", float(turn), action))
-        turns = Counter(seats[seat] for seat, _, _ in moves)
-        players += [
-            (f"game {game:04} {kind}", kind, ai, person, game, turns["human"]) for kind in turns
-        ]
+        kinds = [seats[seat] for seat, _, _ in moves]
+        for kind in set(kinds):
+            players.append((f"game {game:04} {kind}", kind, ai, person, game, kinds.count("human")))
     header = ["player", "kind", "ai", "person", "game", "human_moves"]
-    return (
-        read_actions(pd.DataFrame(actions, columns=["player", "time", "action"])),
-        pd.DataFrame(players, columns=header).set_index("player").sort_index(),
-    )
+    table = read_actions(pd.DataFrame(actions, columns=["player", "time", "action"]))
+    return table, pd.DataFrame(players, columns=header).set_index("player").sort_index()
