@@ -11,7 +11,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import playtrace as pt
-from playtrace.movement import prototypes
 from playtrace.validation import NoAngleKept
 
 RNG = np.random.default_rng(0)
@@ -56,10 +55,6 @@ def test_leave_one_out_equals_refitting(model):
         fold = clone(model).fit(COUNTS.drop("p3"), LABELS.drop("p3"))
         expected = [fold.selected_.sum(), *fold.distances(COUNTS).loc["p3"]]
         assert result.loc["p3"].tolist()[2:] == pytest.approx(expected)
-
-
-def test_the_released_name_is_the_same_function():
-    assert prototypes.leave_one_out is pt.leave_one_out
 
 
 def test_a_selector_never_sees_the_held_out_player():

@@ -1,10 +1,15 @@
 """Rates with their 95% intervals, and a paired test."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from numpy.linalg import norm
+from scipy.special import betaincinv, stdtr, stdtrit
+
+_GROUPS_PER_PART = 20  # of the smallest class, in each of more than two parts
 
 
 def interval(count: float, total: float) -> tuple[float, float]:
@@ -30,43 +35,107 @@ def share(count: int, total: int, digits: int = 1) -> str:
     return f"{count:,} of {total:,} ({100 * low:.{digits}f}–{100 * high:.{digits}f}%)"
 
 
-def balanced(values: np.ndarray, labels: Any, groups: Any) -> tuple[float, float, float]:
-    """The mean over the classes of their players' mean value, with a 95% interval.
+def _exact(values: np.ndarray, target: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The mean over the classes of their players' mean value, and its ends if all are independent.
 
     `values` are True where a method is right; or integers, 1 where it alone is right and -1 where
-    its rival alone is. `groups` are numbered, and a group's logs are taken to stand or fall
-    together: a class is worth (Σm)² / Σm² players, for groups of m logs. Each share gets its exact
-    interval, so that a perfect score is still uncertain, and their errors add as squares.
-
-    >>> right, labels = np.ones(28, bool), ["bot"] * 14 + ["human"] * 14
-    >>> [round(balanced(right, labels, np.arange(28) // logs)[1], 2) for logs in (1, 2)]
-    [0.84, 0.71]
+    its rival alone is. A group's logs are taken to stand or fall together: a class is worth
+    (Σm)² / Σm² players, for groups of m logs. Each share gets its exact interval, so that a
+    perfect score is still uncertain, and their errors add as squares.
     """
-    (target, classes), parts = pd.factorize(np.asarray(labels)), []
-    for own in target == np.arange(len(classes))[:, None]:
-        size = own.sum() ** 2 / (np.bincount(np.asarray(groups)[own]) ** 2).sum()
+    parts, classes = [], np.unique(target)
+    for own in target == classes[:, None]:
+        size = own.sum() ** 2 / (np.bincount(groups[own]) ** 2).sum()
         for sign in [1] if values.dtype == bool else [1, -1]:
             rate = np.mean(values[own] == sign)
             parts.append(np.sort(sign * np.array([rate, *interval(rate * size, size)])))
     low, middle, high = np.transpose(parts) / len(classes)
-    ends = middle.sum() + np.array(
-        [0, -np.linalg.norm(middle - low), np.linalg.norm(high - middle)]
-    )
-    return tuple(ends.tolist())
+    return middle.sum() + np.array([0, -norm(middle - low), norm(high - middle)])
 
 
-def sign_flip_test(gains: np.ndarray, labels: Any, groups: Any) -> float:
-    """The two-sided p-value of a difference in balanced accuracy, from `gains` of 1, 0 and -1.
+def _sign_flip_test(gains: np.ndarray, target: np.ndarray, groups: np.ndarray) -> float:
+    """The two-sided p-value of a lead, from `gains` of 1, 0 and -1, if groups are independent.
 
     If two methods are alike, each group was as likely to favour the other. So we toss a coin for
     each group, 20,000 times, and count how often the difference comes out as large.
     """
-    target = pd.factorize(np.asarray(labels))[0]
     by_group = np.bincount(groups, gains / np.bincount(target)[target]).round(12)
     sizes, coins = np.unique(abs(by_group[by_group != 0]), return_counts=True)
     heads = np.random.default_rng(0).binomial(coins, 0.5, (20_000, len(coins)))
     as_large = abs((2 * heads - coins) @ sizes) >= abs(by_group.sum()) - 1e-9
     return (as_large.sum() + 1) / (len(as_large) + 1)
+
+
+def balanced(right: Any, labels: Any) -> Any:
+    """The mean of the classes' shares `right`; for players x methods, one for each method."""
+    right, labels = np.asarray(right, float), np.asarray(labels)
+    return np.mean([right[labels == name].mean(axis=0) for name in pd.unique(labels)], axis=0)
+
+
+def deal(labels: Any, groups: Any, parts: int, seed: int = 0) -> np.ndarray:
+    """Each player's part, from 0. Whole groups are shuffled and dealt out, class by class."""
+    target, groups = pd.factorize(np.asarray(labels))[0], pd.factorize(np.asarray(groups))[0]
+    classes = target[np.unique(groups, return_index=True)[1]]  # a group's is its first player's
+    order = np.lexsort((np.random.default_rng(seed).random(len(classes)), classes))
+    return (np.argsort(order) % parts)[groups]
+
+
+def accuracies(
+    judge: Callable[[np.ndarray], Any], right: pd.DataFrame, labels: Any, groups: Any
+) -> pd.DataFrame:
+    """Each method's balanced accuracy and its lead over the first, with 95% intervals and a test.
+
+    Held-out verdicts share their training data, so they are not independent, least of all where
+    there is little to learn. We therefore repeat the whole cross-validation on eight pairs of
+    disjoint halves of the players, and take the variance between the halves for that of the whole
+    (the conservative test of Nadeau and Bengio, 2003). A large study is cut into up to nine parts
+    instead, which is quicker. No interval is narrower, and no p lower, than it would be for
+    independent groups.
+
+    Parameters
+    ----------
+    judge
+        ``judge(rows)`` cross-validates on just the players at those positions, and returns their
+        table of `right`.
+    right
+        Players x methods: whether the held-out verdict is right.
+    labels, groups
+        Each player's class, and the person or program behind them.
+
+    Returns
+    -------
+    DataFrame
+        By method: ``accuracy``, ``low``, ``high``, ``p``, ``lead``, ``lead_low``, ``lead_high``.
+    """
+    target, groups = pd.factorize(np.asarray(labels))[0], pd.factorize(np.asarray(groups))[0]
+    fewest = pd.Series(groups).groupby(target).nunique().min()
+    parts = int(np.clip(fewest // _GROUPS_PER_PART, 2, 9))
+    rounds = math.ceil(8 / (parts - 1))
+    found = np.empty((rounds, parts, right.shape[1]))
+    for seed, part in np.ndindex(rounds, parts):
+        rows = np.flatnonzero(deal(target, groups, parts, seed) == part)
+        found[seed, part] = balanced(judge(rows), target[rows])
+    freedom = rounds * (parts - 1)
+
+    def with_ends(values: np.ndarray, in_parts: np.ndarray) -> tuple[list[float], float]:
+        """The estimate with its two ends, and its standard error."""
+        error = np.sqrt(in_parts.var(axis=1, ddof=1).mean() * 2 / parts)
+        middle, low, high = _exact(values, target, groups)
+        reach, least = stdtrit(freedom, 0.975) * error, 0 if values.dtype == bool else -1
+        ends = np.clip([min(low, middle - reach), max(high, middle + reach)], least, 1)
+        return [middle, *ends], error
+
+    table = np.full((right.shape[1], 7), np.nan)
+    verdicts = right.to_numpy(bool).T
+    for method, own in enumerate(verdicts):
+        table[method, :3], _ = with_ends(own, found[..., method])
+        if method:
+            gains = 1 * own - verdicts[0]
+            table[method, 4:], error = with_ends(gains, found[..., method] - found[..., 0])
+            between = 2 * stdtr(freedom, -abs(table[method, 4]) / error) if error else 0
+            table[method, 3] = max(between, _sign_flip_test(gains, target, groups))
+    columns = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]
+    return pd.DataFrame(table, right.columns, columns)
 
 
 def balanced_accuracy(

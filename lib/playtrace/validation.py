@@ -16,8 +16,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
 
-from playtrace.labels import per_player, players_of
+from playtrace.labels import as_text, per_player, players_of
 from playtrace.parallel import each_warning_once, parallel_map
 
 UNDECIDED = "undecided"
@@ -59,11 +61,21 @@ def has_short_cut(model: Any) -> bool:
     return False
 
 
+def _comparable(ids: Any) -> Any:
+    """Where numbers and text may be mixed, 7 and "7" are one id."""
+    return as_text(ids) if ids.dtype == object else ids
+
+
 def folds_of(groups: Any, labels: np.ndarray, players: pd.Index) -> np.ndarray:
     """Each player's fold, from 0: one for each of the `groups`, or else one for each player."""
+    if (twice := _comparable(players).duplicated()).any():
+        raise ValueError(
+            f"Player {players[twice.argmax()]!r} has two rows, and one would help to judge the "
+            "other. Add them up, or give each its own id and both the same one of the groups."
+        )
     if groups is None:
         return np.arange(len(players))
-    fold = pd.factorize(per_player(groups, players, "group"))[0]
+    fold = pd.factorize(_comparable(per_player(groups, players, "group")))[0]
     for name in pd.unique(labels):
         if np.ptp(fold[labels == name]) == 0:
             raise NothingToCompare(f"Class '{name}' has one group, so it cannot be left out.")
@@ -85,26 +97,48 @@ def verdicts(fitted: Any, held: Any) -> dict[str, Any]:
     return found
 
 
-def _refit(model: Any, samples: Any, labels: np.ndarray, ask: Question, held: Any) -> pd.DataFrame:
-    rest, fitted = np.delete(np.arange(len(labels)), held), clone(model, safe=False)
-    rows = getattr(samples, "iloc", samples)
+def fit(model: Any, samples: Any, labels: Any, groups: Any = None) -> Any:
+    """A fitted copy of `model`. One that has inner folds to keep `groups` whole in gets them."""
+    fitted = last = clone(model, safe=False)
+    name = "groups"
+    if isinstance(fitted, Pipeline):
+        name, last = f"{fitted.steps[-1][0]}__groups", fitted[-1]
+    splitter = get_routing_for_object(getattr(last, "cv", None))
+    takes_groups = has_fit_parameter(last, "groups") or splitter.consumes("split", ["groups"])
+    fitted.fit(samples, labels, **{name: groups} if takes_groups and groups is not None else {})
+    return fitted
+
+
+def _refit(
+    model: Any, samples: Any, labels: np.ndarray, groups: Any, ask: Question, held: np.ndarray
+) -> pd.DataFrame:
+    rest, rows = np.delete(np.arange(len(labels)), held), getattr(samples, "iloc", samples)
     try:
-        fitted.fit(rows[rest], labels[rest])
+        fitted = fit(model, rows[rest], labels[rest], None if groups is None else groups[rest])
     except NoAngleKept:
         return pd.DataFrame({"predicted": UNDECIDED, "kept": 0}, held)
     return pd.DataFrame(ask(fitted, rows[held]), held)
 
 
 def held_out(
-    model: Any, samples: Any, labels: Any, groups: Any = None, ask: Question = _predictions
+    model: Any,
+    samples: Any,
+    labels: Any,
+    groups: Any = None,
+    ask: Question = _predictions,
+    *,
+    folds: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """By player: their ``label``, and the answers of a copy of `model` that never saw their fold.
 
+    Each of the `groups`, or else each player, is a fold, unless `folds` numbers larger ones.
     Sequences take long to fit, so their folds are spread over the cores. Each warning comes once.
     """
     players = players_of(samples)
     labels = per_player(labels, players)
     fold = folds_of(groups, labels, players)
+    groups = None if groups is None else fold
+    fold = fold if folds is None else pd.factorize(folds)[0]
     if isinstance(samples, list | tuple) and len(set(map(len, samples))) == 1:
         samples = np.asarray(samples)
     elif isinstance(samples, list | tuple | Mapping):
@@ -113,7 +147,7 @@ def held_out(
         known = clone(model)._short_cut(samples, labels, fold) if has_short_cut(model) else None
         left = np.unique(fold if known is None else np.delete(fold, known.index))
         refitted = parallel_map(
-            partial(_refit, model, samples, labels, ask),
+            partial(_refit, model, samples, labels, groups, ask),
             [np.flatnonzero(fold == number) for number in left],
             description="Refitting",
             n_jobs=None if known is None and isinstance(samples, pd.Series) else 1,
@@ -183,10 +217,12 @@ def leave_one_out(
     >>> leave_one_out(PrototypeClassifier(None), counts, labels, groups=who).predicted.tolist()
     ['human', 'human', 'human', 'bot', 'bot']
     """
+    if isinstance(labels, np.ndarray):  # this is no fold's: its order is in doubt as a list's is
+        labels = labels.ravel().tolist()
     with each_warning_once():
         model = selected_outside(model, counts, labels, select)
         result = held_out(model, counts, labels, groups, verdicts)
-    if hasattr(model, "leave_one_out"):  # our classifiers of sequences, which have no prototypes
+    if "kept" not in result and isinstance(model, PlayerClassifier):  # it classifies sequences
         return result[["label", "predicted"]]
     distances = [f"to {name}" for name in np.unique(result.label)]
     result = result.reindex(columns=["label", "predicted", "kept", *distances])

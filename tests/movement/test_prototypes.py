@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 import playtrace as pt
-from playtrace.movement.prototypes import leave_one_out
+from playtrace import leave_one_out
 
 pytestmark = pytest.mark.filterwarnings("error")
 FOUR = ["bot", "bot", "human", "human"]
@@ -36,7 +36,8 @@ def test_equations_1_to_3_by_hand():
 
 
 @pytest.mark.parametrize(
-    "classes", [("bot", "human"), ("robot", "Human"), ("bot", "person"), (1, 0), (True, False)]
+    "classes",
+    [("bot", "human"), ("robot", "Human"), ("bot", "person"), ("cheater", "legit"), (1, 0)],
 )
 def test_a_tie_is_human(classes):
     model = pt.PrototypeClassifier(None).fit(table([[3, 0, 0], [0, 3, 0]]), list(classes))

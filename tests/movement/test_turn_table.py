@@ -13,14 +13,14 @@ MOVES = pd.DataFrame(TARGETS, columns=["x", "y"]).assign(
 
 def test_turns_worked_by_hand():
     expected = [
-        ("ann", 2.5, 90, 1, 3, 4, 0.5),
-        ("ann", 3, 90, -1, 4, 1, 0.5),
-        ("ann", 6, 180, 0, 1, 2, 3),
-        ("ann", 7, 0, 0, 2, 2, 1),
-        ("ann", 9.25, 135, 1, 1, np.sqrt(2), 0.25),
+        ("ann", 0, 2.5, 90, 1, 3, 4, 0.5),
+        ("ann", 0, 3, 90, -1, 4, 1, 0.5),
+        ("ann", 0, 6, 180, 0, 1, 2, 3),
+        ("ann", 0, 7, 0, 0, 2, 2, 1),
+        ("ann", 1, 9.25, 135, 1, 1, np.sqrt(2), 0.25),
     ]
     table = pt.turn_table(MOVES[::-1])
-    assert table.columns.tolist() == ["player", "time", "angle", "side", "before", "after", "gap_s"]
+    assert table.columns.tolist() == "player segment time angle side before after gap_s".split()
     assert list(table.itertuples(index=False)) == expected
 
 
@@ -57,5 +57,5 @@ def test_where_keeps_every_player_and_joins_no_steps():
     ["speed > 2", "True", "1 < 2", "after", "after = 2", "after <", "", 3, lambda t: t.speed],
 )
 def test_a_where_that_is_no_condition_names_the_columns(where):
-    with pytest.raises(ValueError, match="columns player, time, angle, side, before, after, gap_s"):
+    with pytest.raises(ValueError, match="columns player, segment, time, angle, side, before"):
         pt.angle_counts(MOVES, where=where)

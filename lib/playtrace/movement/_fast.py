@@ -8,19 +8,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from playtrace.labels import players_of
 from playtrace.movement.selection import Summary, exact_if_constant, ratio, summarise
 from playtrace.validation import NothingToCompare
 
 
-def _without(inside: csr_array, values: np.ndarray) -> np.ndarray:
+def _membership(fold: np.ndarray, n_folds: int) -> csc_array:
+    """Folds x players: 1 where the player is in the fold."""
+    return csc_array((np.ones(len(fold)), fold, np.arange(len(fold) + 1)), (n_folds, len(fold)))
+
+
+def _without(inside: csc_array, values: np.ndarray) -> np.ndarray:
     """By fold: the sum of `values` over the players who are not `inside` it."""
     return values.sum(axis=0) - inside @ values
 
 
-def _summaries(shares: np.ndarray, inside: csr_array, fold: np.ndarray) -> Summary:
+def _summaries(shares: np.ndarray, inside: csc_array, fold: np.ndarray) -> Summary:
     """Row i summarises one class's players x bins, less the players of fold i."""
     mean = summarise(shares).mean
     size, deviation = _without(inside, np.ones((len(shares), 1))), shares - mean
@@ -39,24 +44,26 @@ def leave_out(model: Any, X: Any, labels: np.ndarray, fold: np.ndarray) -> pd.Da
     """Each player's verdict, distances and score, from a fit without their fold."""
     counts, totals, labels = model._prepare(X, labels)
     shares, moved = ratio(counts, totals[:, None]), totals > 0
-    inside = csr_array((np.ones(len(fold)), (fold, np.arange(len(fold)))))
+    n_folds = fold.max() + 1
     members = [np.flatnonzero((labels == name) & moved) for name in model.classes_]
     if min(np.ptp(fold[own]) for own in members) == 0:
         raise NothingToCompare("Leave-one-out needs two players with angles in each class.")
+    inside = [_membership(fold[own], n_folds) for own in members]
 
     if model.selector is None and model.alpha is not None:
-        selected = model._test(*(_summaries(shares[m], inside[:, m], fold[m]) for m in members))[1]
+        sides = zip(members, inside, strict=True)
+        selected = model._test(*(_summaries(shares[m], each, fold[m]) for m, each in sides))[1]
     else:  # without a selector to call, every fold keeps the same bins
         same = model.selector is None or isinstance(model.selector, pd.Series)
-        trains = [moved] if same else (moved & (fold != n) for n in range(inside.shape[0]))
+        trains = [moved] if same else (moved & (fold != n) for n in range(n_folds))
         players = players_of(X)
         chosen = [model._select(shares[t], labels[t], players[t])[1] for t in trains]
-        selected = np.broadcast_to(chosen, (inside.shape[0], counts.shape[1]))
+        selected = np.broadcast_to(chosen, (n_folds, counts.shape[1]))
 
     distances, selected = np.empty((len(fold), 2)), selected[fold]
     for side, own in enumerate(members):
-        rest = _without(inside[:, own], counts[own]).clip(0)
-        prototypes = rest / _without(inside[:, own], totals[own, None])
+        rest = _without(inside[side], counts[own]).clip(0)
+        prototypes = rest / _without(inside[side], totals[own, None])
         distances[:, side] = model._terms(shares, prototypes[fold], selected).sum(axis=1)
     kept = selected.sum(axis=1) * moved
     distances[kept == 0] = np.nan

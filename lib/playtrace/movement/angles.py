@@ -1,17 +1,16 @@
 """Turning angles and their histograms. 180 degrees is straight ahead and 0 is a reversal."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from playtrace.compiling import compiled
+from playtrace.movement.conditions import Where, holds
 from playtrace.movement.steps import Steps, steps_of
 
 ANGLES = pd.RangeIndex(181, name="angle")
-Where = str | Callable[[pd.DataFrame], Any]
 
 
 @compiled
@@ -67,14 +66,15 @@ def turns(
     return _walk(steps.dx, steps.dy, steps.joined, collapse, up, float(min_step))
 
 
-def _table(steps: Steps, angles: np.ndarray) -> pd.DataFrame:
-    """A row for each of the `angles` that there is."""
-    at, moved = np.flatnonzero(angles >= 0), np.flatnonzero((steps.dx != 0) | (steps.dy != 0))
-    last = moved[np.searchsorted(moved, at) - 1]  # a turn's first step is the last that moved
+def table_of(steps: Steps, angles: np.ndarray) -> pd.DataFrame:
+    """`turn_table`: a row for each of the `angles` that there is."""
+    at = np.flatnonzero(angles >= 0)
+    last = steps.last_moved(at)
     before, after = (np.hypot(steps.dx[i], steps.dy[i]) for i in (last, at))
     sine = (steps.dx[last] * steps.dy[at] - steps.dy[last] * steps.dx[at]) / (before * after)
     columns = {
         "player": steps.players.take(steps.player[at]),
+        "segment": steps.segment[at].astype(int),
         "time": steps.time[at],
         "angle": angles[at].astype(int),
         "side": np.sign(sine.round(8)).astype(int),  # fractions are never quite in line
@@ -83,18 +83,6 @@ def _table(steps: Steps, angles: np.ndarray) -> pd.DataFrame:
         "gap_s": (steps.time[at] - steps.time[at - 1]).round(6),
     }
     return pd.DataFrame(columns, copy=False)
-
-
-def _holds(where: Where, table: pd.DataFrame) -> np.ndarray:
-    """For each turn in a `table`, whether it is to be kept."""
-    advice = f"Write a condition like 'after <= 12' on the columns {', '.join(table)}."
-    try:
-        kept: Any = where(table) if callable(where) else table.eval(where, local_dict={})
-    except (NameError, AttributeError, LookupError, SyntaxError, TypeError, ValueError) as error:
-        raise ValueError(f"where cannot be read ({error}). {advice}") from error
-    if np.shape(kept) != (len(table),) or not pd.api.types.is_bool_dtype(np.asarray(kept)):
-        raise ValueError(f"where must give True or False for each turn. {advice}")
-    return np.asarray(kept.sort_index() if isinstance(kept, pd.Series) else kept)
 
 
 def turn_table(
@@ -112,7 +100,7 @@ def turn_table(
     DataFrame
         By player and time. A turn is two steps, and three targets.
 
-        - ``player``, and the ``time`` of the third target.
+        - ``player``, and the ``segment`` and ``time`` of the third target.
         - ``angle``, in whole degrees: 180 is straight ahead and 0 a reversal.
         - ``side``: 1 for left (with y upwards), -1 for right, and 0 for exactly ahead or back.
         - ``before`` and ``after``: the lengths of the two steps, in the units of ``x`` and ``y``.
@@ -122,12 +110,12 @@ def turn_table(
     --------
     >>> moves = pd.DataFrame({"player": "ann", "time": [0, 1, 1.5], "x": [0, 3, 3], "y": [0, 0, 4]})
     >>> turn_table(moves)
-      player  time  angle  side  before  after  gap_s
-    0    ann   1.5     90     1     3.0    4.0    0.5
+      player  segment  time  angle  side  before  after  gap_s
+    0    ann        0   1.5     90     1     3.0    4.0    0.5
     """
     steps = steps_of(moves, split_segments=split_segments)
-    table = _table(steps, turns(steps, **options))
-    return table if where is None else table[_holds(where, table)].reset_index(drop=True)
+    table = table_of(steps, turns(steps, **options))
+    return table if where is None else table[holds(where, table)].reset_index(drop=True)
 
 
 def angle_counts(
@@ -177,7 +165,7 @@ def angle_counts(
     steps = steps_of(moves, split_segments=split_segments)
     angles = turns(steps, repeats=repeats, rounding=rounding, min_step=min_step)
     if where is not None:
-        angles[np.flatnonzero(angles >= 0)[~_holds(where, _table(steps, angles))]] = -1
+        angles[np.flatnonzero(angles >= 0)[~holds(where, table_of(steps, angles))]] = -1
     counts = np.zeros((len(steps.players), len(ANGLES)), np.int64)
     return pd.DataFrame(_tally(steps.player, angles, counts), steps.players, ANGLES)
 

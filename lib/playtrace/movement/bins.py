@@ -27,6 +27,8 @@ def angle_mask(ranges: Any, what: str) -> np.ndarray:
 def _columns(counts: Any) -> pd.Index:
     """A table's columns, or an array's positions. Angles become numbers, even if they were text."""
     columns = getattr(counts, "columns", pd.RangeIndex(np.shape(counts)[-1]))
+    if columns.nlevels > 1:
+        return columns
     numbers = pd.to_numeric(np.asarray(columns), errors="coerce")
     if np.isin(numbers, np.arange(181)).all():
         return pd.Index(numbers.astype(int), name="angle")

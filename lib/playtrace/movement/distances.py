@@ -1,29 +1,43 @@
 """Ways to measure how far a player's shares lie from a prototype, each as a term for every bin."""
 
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from scipy.special import kl_div, rel_entr
 
-#: Added to a prototype's shares, so that one turn at an angle that it lacks is not infinitely far.
+#: Each takes a player's shares x and a prototype p. The first is the paper's equations 2 and 3.
+DISTANCES = MappingProxyType(
+    {
+        "squared": lambda x, p: (x - p) ** 2,
+        "l1": lambda x, p: abs(x - p),
+        "chi2": lambda x, p: (x - p) ** 2 / np.where(x + p > 0, x + p, 1),
+        "jensen-shannon": lambda x, p: (rel_entr(x, (x + p) / 2) + rel_entr(p, (x + p) / 2)) / 2,
+        "likelihood": kl_div,
+    }
+)
+
+#: The likelihood's default floor. Without one, a turn that a prototype lacks is infinitely far.
 FLOOR = 1e-4
 
-#: Each takes a player's shares x and a prototype p. The first is the paper's equations 2 and 3.
-DISTANCES = {
-    "squared": lambda x, p: (x - p) ** 2,
-    "l1": lambda x, p: abs(x - p),
-    "chi2": lambda x, p: (x - p) ** 2 / np.where(x + p > 0, x + p, 1),
-    "jensen-shannon": lambda x, p: (rel_entr(x, (x + p) / 2) + rel_entr(p, (x + p) / 2)) / 2,
-    "likelihood": lambda x, p: kl_div(x, p + FLOOR),
-}
 
-
-def terms(distance: Any, shares: np.ndarray, prototype: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def terms(
+    distance: Any,
+    shares: np.ndarray,
+    prototype: np.ndarray,
+    kept: np.ndarray,
+    floor: float | None = None,
+) -> np.ndarray:
     """Players x bins: the terms of a `distance`; 0 in a dropped bin, and NaN without angles.
 
+    `floor` is added to the prototype's shares; by default `FLOOR` for the likelihood, and else 0.
     A user's function gets one player at a time, so that it cannot tell a short cut from a refit.
     """
-    known = ~np.isnan(shares)
+    if floor is None:
+        floor = FLOOR if distance == "likelihood" else 0
+    if isinstance(floor, str) or not 0 <= floor <= 1:
+        raise ValueError(f"floor is a share, from 0 to 1, such as 0.001; not {floor!r}.")
+    known, prototype = ~np.isnan(shares), prototype + floor * kept
     if isinstance(distance, str) and distance in DISTANCES:
         found = DISTANCES[distance](shares, prototype)
     elif callable(distance):
@@ -37,5 +51,5 @@ def terms(distance: Any, shares: np.ndarray, prototype: np.ndarray, kept: np.nda
     else:
         raise ValueError(f"distance is a function or one of {list(DISTANCES)}, not {distance!r}.")
     if not np.isfinite(found[known & kept]).all():
-        raise ValueError("distance gave NaN or infinity. Shares can be 0: add a floor, like 1e-4.")
+        raise ValueError("distance gave NaN or infinity. Shares can be 0: set floor, like 1e-4.")
     return np.where(known, np.where(kept, found, 0), np.nan)

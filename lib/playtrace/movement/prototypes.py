@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from playtrace.labels import per_player, players_of
+from playtrace.labels import per_player, plain_bot, players_of
 from playtrace.movement import _fast, selection
 from playtrace.movement.bins import Bins, warn_if_cut
 from playtrace.movement.distances import terms
 from playtrace.movement.selection import ratio
 from playtrace.validation import UNDECIDED, NoAngleKept, NothingToCompare, PlayerClassifier
-from playtrace.validation import leave_one_out as leave_one_out
 
 Ranges = Iterable[int | tuple[int, int]]
 
@@ -23,18 +22,12 @@ class NoAnglesWarning(UserWarning):
     """Some players have no angle, so they neither train a model nor get a verdict."""
 
 
-def innocent(classes: Any) -> int:
-    """Which of two sorted classes wins a tie: ``human``, or else the first not called ``bot``."""
-    first, second = (str(name).lower() for name in classes)
-    return int(second == "human" or first == "bot")
-
-
 class PrototypeClassifier(PlayerClassifier):
     """Give a player the class whose average angle histogram is nearest (equations 1 to 3).
 
     A prototype pools its class's counts. Distance is the sum of squared differences over the
-    selected angles. A tie goes to the class called ``human``, or else to the first not called
-    ``bot``. A player with no angle to compare is ``"undecided"``, and is left out of training.
+    selected angles. A tie goes to the humans, if the classes' names say which those are, and else
+    to the first class. A player with no angle is ``"undecided"``, and is left out of training.
 
     Pass the whole table of `angle_counts`, and choose angles with `keep`. Given only
     ``counts[[90, 180]]``, it takes shares of those two columns, which is another method.
@@ -64,6 +57,9 @@ class PrototypeClassifier(PlayerClassifier):
         ``"likelihood"``; see `distances.DISTANCES`. Or ``distance(shares, prototype)``, which gets
         one player's shares and one prototype as arrays by bin, with 0 in the bins that are dropped,
         and returns a term for each bin.
+    floor
+        Added to each of a prototype's shares, so that a bin that it lacks is not infinitely far.
+        By default 0.0001 for the likelihood, and 0 for any other distance.
 
     Attributes
     ----------
@@ -79,10 +75,6 @@ class PrototypeClassifier(PlayerClassifier):
     ['bot']
     """
 
-    # For a subclass whose constructor does not pass them on.
-    selector: Any = None
-    distance: Any = "squared"
-
     def __init__(
         self,
         alpha: float | None = 0.05,
@@ -95,6 +87,7 @@ class PrototypeClassifier(PlayerClassifier):
         bin_width: int = 1,
         selector: Any = None,
         distance: Any = "squared",
+        floor: float | None = None,
     ) -> None:
         self.alpha = alpha
         self.test = test
@@ -105,6 +98,7 @@ class PrototypeClassifier(PlayerClassifier):
         self.bin_width = bin_width
         self.selector = selector
         self.distance = distance
+        self.floor = floor
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from angle counts and two classes of labels; a Series is matched by player."""
@@ -142,7 +136,7 @@ class PrototypeClassifier(PlayerClassifier):
         if self.renormalise:
             shares = ratio(shares, shares.sum(axis=-1, keepdims=True))
             prototype = np.nan_to_num(ratio(prototype, prototype.sum(axis=-1, keepdims=True)))
-        return terms(self.distance, shares, prototype, kept)  # the paper's is (x - p) ** 2
+        return terms(self.distance, shares, prototype, kept, self.floor)  # the paper's: (x - p)²
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearer class of each player."""
@@ -155,7 +149,8 @@ class PrototypeClassifier(PlayerClassifier):
     def _nearer(self, distances: np.ndarray) -> np.ndarray:
         """The paper's rule: human if the distance to the humans is no greater, and else bot."""
         tie = np.isclose(distances[:, 0], distances[:, 1], rtol=1e-12, atol=0)
-        nearer = self.classes_[np.where(tie, innocent(self.classes_), distances.argmin(axis=1))]
+        innocent = int(plain_bot(self.classes_) == self.classes_[0])
+        nearer = self.classes_[np.where(tie, innocent, distances.argmin(axis=1))]
         unknown = np.isnan(distances).any(axis=1)
         return np.where(unknown, UNDECIDED, nearer.astype(object)) if unknown.any() else nearer
 

@@ -15,6 +15,7 @@ class Steps(NamedTuple):
     players: pd.Index  #: every player's name, sorted
     player: np.ndarray  #: position in `players`
     row: np.ndarray  #: position in the moves table
+    segment: np.ndarray
     time: np.ndarray
     dx: np.ndarray
     dy: np.ndarray
@@ -24,6 +25,11 @@ class Steps(NamedTuple):
         """Seconds since the same player's last move; 0 for a player's first."""
         gaps = np.diff(self.time, prepend=self.time[:1])
         return np.where(np.diff(self.player, prepend=-1) == 0, gaps, 0.0)
+
+    def last_moved(self, at: np.ndarray) -> np.ndarray:
+        """The first step of the turns that end `at` these moves: the last that went anywhere."""
+        moved = (self.dx != 0) | (self.dy != 0)
+        return np.maximum.accumulate(np.arange(len(moved)) * moved)[at - 1]
 
     def clock(self) -> np.ndarray:
         """Each player's moving time so far: the sum of the gaps, each capped at `GAP_CAP_S`."""
@@ -69,8 +75,7 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
         )
     player, names = _players(moves["player"])
     time, x, y = (_numbers(moves, column) for column in ("time", "x", "y"))
-    split = split_segments and "segment" in moves
-    segment = _numbers(moves, "segment") if split else np.zeros(len(player), np.int8)
+    segment = _numbers(moves, "segment") if "segment" in moves else np.zeros(len(player), np.int8)
 
     row = np.arange(len(player))
     same = player[1:] == player[:-1]
@@ -81,14 +86,14 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
         same = player[1:] == player[:-1]
 
     joined, dx, dy = np.zeros(len(row), bool), np.zeros(len(row)), np.zeros(len(row))
-    joined[1:] = same & (segment[1:] == segment[:-1])
+    joined[1:] = same & (segment[1:] == segment[:-1]) if split_segments else same
     np.subtract(x[1:], x[:-1], out=dx[1:])
     np.subtract(y[1:], y[:-1], out=dy[1:])
     for step, place in ((dx, x), (dy, y)):
         if place.dtype.kind == "f":  # 0.1 + 0.2 is not 0.3, yet nobody moved
             tiny = np.flatnonzero((step != 0) & (np.abs(step) < 1e-6))
             step[tiny[np.abs(step[tiny]) < 1e-13 * (10 + np.abs(place[tiny]))]] = 0
-    return Steps(names, player, row, time, dx, dy, joined)
+    return Steps(names, player, row, segment, time, dx, dy, joined)
 
 
 def moving_time(moves: pd.DataFrame) -> pd.Series:

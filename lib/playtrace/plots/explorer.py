@@ -1,5 +1,6 @@
 """The filter explorer: `filter_view` behind widgets, with results that can be pinned."""
 
+import inspect
 import io
 import re
 from collections.abc import Mapping
@@ -9,35 +10,17 @@ import ipywidgets as widgets
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from playtrace.movement.distances import DISTANCES
-from playtrace.plots.filters import draw, headline
+from playtrace.plots.controls import CONTROLS, IN_VIEW, NONE, control, panel, settings_of
+from playtrace.plots.filters import draw, headline, players_from
 from playtrace.plots.filters import filter_view as filter_view
 from playtrace.plots.style import mark_data
 from playtrace.settings import as_html
-from playtrace.study import Study, fresh_players
-from playtrace.study.filters import measures
-from playtrace.study.trials import Trial, on_others, try_filter
+from playtrace.study import BENCHMARK, Study, fresh_players
+from playtrace.study.comparison import Trial, measures
+from playtrace.study.filter import Filter
+from playtrace.study.players import Players
 
-#: Each setting's control: its label, the library's default, and the options for `_control`.
-_CONTROLS: dict[str, tuple[str, Any, Any]] = {
-    "alpha": ("significance", 0.05, [1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, "no test"]),
-    "bin_width": ("bin width (°)", 1, [1, 2, 3, 5, 10, 15, 30, 45]),
-    "min_step": ("shortest step", 0, [0, 1.4, 2, 3, 5, 8]),
-    "keep": ("keep angles", "", "all; or 0-90, 180"),
-    "drop": ("drop angles", "", "none; or 90, 135, 180"),
-    "repeats": ("repeats", "collapse", ("collapse", "skip")),
-    "rounding": ("rounding", "up", ("up", "nearest")),
-    "test": ("t-test", "student", ("student", "welch")),
-    "correction": ("correction", "none", ("none", "bonferroni", "fdr")),
-    "select": ("select in folds", "inside", ("inside", "outside")),
-    "split_segments": ("split at teleports", True, None),
-    "renormalise": ("renormalise", False, None),
-    "seconds": ("seconds seen", "all", [10, 20, 30, 60, 120, 300, "all"]),
-    "distance": ("distance", "squared", tuple(DISTANCES)),
-    "where": ("where", "", "after <= 12; or before > 1 and gap_s < 2"),
-}
-_NONE = {"alpha": "no test", "correction": "none", "seconds": "all"}  # a widget cannot offer None
-_NOBODY = ""
+_NOBODY, _GIVEN = "", "as given"
 _CELL = "padding: 0 1em; text-align: left; line-height: 1.5; max-width: 880px"
 _REMEDY = 'Raise the significance or choose "no test", keep more angles, or watch for longer.'
 #: The pinned columns by heading. They outlive an explorer, so that its cell can be run again.
@@ -45,45 +28,13 @@ _pins: dict[str, dict[str, Any]] = {}
 _studies: dict[Any, int] = {}  # a number for each set of players that a pin was made on
 
 
-def parse_ranges(text: str) -> list[tuple[int, int]] | None:
-    """Angle ranges as people type them; None for an empty box.
-
-    >>> parse_ranges("90, 170-180"), parse_ranges("all"), parse_ranges("none")
-    ([(90, 90), (170, 180)], [(0, 180)], [])
-    """
-    text = re.sub(r"\s*(?:[-–—:]|to|\.\.)\s*", "-", text.lower().replace("°", ""))
-    parts, ranges = re.findall(r"[^,;\s]+", text), []
-    for part in (part for part in parts if part != "none"):
-        found = re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", "0-180" if part == "all" else part)
-        if not found or not int(found[1]) <= int(found[2] or found[1]) <= 180:
-            raise ValueError(
-                f"Cannot read {part!r} as angles from 0 to 180, low to high. "
-                "Type them like 90, 170-180."
-            )
-        ranges.append((int(found[1]), int(found[2] or found[1])))
-    return ranges if parts else None
-
-
-def _control(label: str, value: Any, options: Any) -> Any:
-    """A check box, a text box with an example, a slider for a list, or a menu for a tuple."""
-    look = {"description": label, "value": value, "layout": {"width": "290px"}}
-    look["style"] = {"description_width": "95px"}
-    if options is None:
-        return widgets.Checkbox(**look)
-    if isinstance(options, str):
-        return widgets.Text(placeholder=options, continuous_update=False, **look)
-    if isinstance(options, tuple):
-        return widgets.Dropdown(options=tuple(dict.fromkeys([*options, value])), **look)
-    numbers = sorted({each for each in [*options, value] if not isinstance(each, str)})
-    named = [(f"{n:g}", n) for n in numbers] + [(o, o) for o in options if isinstance(o, str)]
-    return widgets.SelectionSlider(options=named, continuous_update=False, **look)
-
-
-def _misses(trial: Trial) -> dict[str, pd.Index]:
-    outcome = trial.result.outcome.mask(~trial.counts.any(axis=1), "left out")
-    titles = {"accused": "Accused", "missed": "Missed", "undecided": "Undecided"}
-    titles["left out"] = "Left out for having no angles"
-    return {title: outcome.index[outcome == key] for key, title in titles.items()}
+def _misses(trial: Trial) -> list[str]:
+    outcome = trial.result.outcome.where(trial.counted.known, "left out for having no angles")
+    wrong = outcome[outcome != "right"]
+    return [
+        f"{kind.capitalize()}: {', '.join(map(str, own.index))}."
+        for kind, own in wrong.groupby(wrong)
+    ]
 
 
 def _tally(outcomes: pd.Series) -> str:
@@ -91,76 +42,62 @@ def _tally(outcomes: pd.Series) -> str:
     return ", ".join([f"{(outcomes == 'right').sum()} of {len(outcomes)} right", *wrong])
 
 
-def _figures(trial: Trial) -> dict[str, str]:
-    found = measures(trial.result)
-    accuracy = "{accuracy:.2f} ({low:.2f} to {high:.2f})".format(**found)
-    return {"balanced accuracy": accuracy, "AUC": f"{found['auc']:.3f}"}
-
-
 class _Explorer:
-    """The widgets, and the result that they show."""
+    """The widgets, and the result that they show.
+
+    `names` are those of the reader's variables.
+    """
 
     def __init__(
-        self, study: Study, groups: Any, fresh: Study | None, selectors: Any, start: dict[str, Any]
+        self, given: Players, data: str, fresh: Any, selectors: Any, names: Any, start: Any
     ) -> None:
-        self.study, self.groups, self.fresh, self.selectors = study, groups, fresh, selectors
-        self.specs = _CONTROLS | {"selector": ("selector", "t-test", ("t-test", *selectors))}
-        times, (label, _, lengths) = study.moves.groupby("player").time, _CONTROLS["seconds"]
-        shorter = [n for n in lengths[:-1] if n < (times.max() - times.min()).max()]
-        self.specs["seconds"] = label, "all", [*shorter, "all"]
-        if unknown := start.keys() - self.specs.keys():
-            raise ValueError(f"The explorer has no control for {min(unknown)!r}.")
-        start = {name: _NONE.get(name, "") if v is None else v for name, v in start.items()}
+        self.given, self.kind, self.fresh = given, data, fresh
+        self.selectors, self.names = selectors, names
+        selector = ("selector", "t-test", ("t-test", *selectors), "Yours, in the t-test's place")
+        specs = CONTROLS | {"selector": selector}
+        if unknown := [name for name in start if name not in specs or callable(start[name])]:
+            raise ValueError(f"The explorer has no control for this {unknown[0]}: use filter_view.")
+        start = {name: NONE.get(name, "") if v is None else v for name, v in start.items()}
         self.controls = {
-            name: _control(label, start.get(name, default), options)
-            for name, (label, default, options) in self.specs.items()
+            name: control(label, start.get(name, default), *rest)
+            for name, (label, default, *rest) in specs.items()
         }
-        self.player = _control("show player", _NOBODY, (_NOBODY,))
+        self.data = control("data", _GIVEN, (_GIVEN, *BENCHMARK), "Public games download once")
+        self.player = control("show player", _NOBODY, (_NOBODY,), "Why they were judged so")
         self.pin, self.clear = (widgets.Button(description=d) for d in ("Pin result", "Clear pins"))
         self.report, self.table = widgets.HTML(), widgets.HTML()
         self.picture = widgets.Image(layout={"max_width": "900px"})
-        panel = widgets.Box(
-            [*self.controls.values(), self.player, self.pin, self.clear],
-            layout={"flex_flow": "row wrap", "max_width": "900px"},
-        )
-        self.box = widgets.VBox([panel, self.report, self.picture])
-        self.trial: Trial | None = None
-        for control in self.controls.values():
-            control.observe(self.judge, "value")
+        controls = list(self.controls.values())
+        main = panel([self.data, *controls[:IN_VIEW], self.player], self.pin, self.clear)
+        more = widgets.Accordion([panel(controls[IN_VIEW:])], titles=["More settings"])
+        more.layout.max_width = "930px"
+        self.box = widgets.VBox([main, more, self.table, self.report, self.picture])
+        for each in [self.data, *controls]:
+            each.observe(self.judge, "value")
         self.pin.on_click(self.keep)
         self.clear.on_click(lambda _: self.show_pins(clear=True))
         self.player.observe(self.show, "value")
         self.judge()
         self.show_pins()
 
-    def read_controls(self) -> dict[str, Any]:
-        """The settings that differ from the library's defaults."""
-        found = {n: c.value for n, c in self.controls.items() if c.value != self.specs[n][1]}
-        for name in ("alpha", "test", "correction"):  # a selector takes the t-test's place
-            self.controls[name].disabled = "selector" in found
-            if "selector" in found:
-                found.pop(name, None)
-        for name, value in found.items():
-            if name in ("keep", "drop"):
-                found[name] = parse_ranges(value)
-            elif value == _NONE.get(name):
-                found[name] = None
-        return found
-
     def code(self, **more: Any) -> str:
         texts = {name: repr(value) for name, value in (self.typed | more).items()}
         if "selector" in texts:
-            texts["selector"] = f"selectors[{texts['selector']}]"
+            texts["selector"] = f"{self.names['selectors']}[{texts['selector']}]"
         return ", ".join(f"{name}={text}" for name, text in texts.items())
 
     def judge(self, _: object = None) -> None:
-        self.trial = None
+        self.trial: Trial | None = None
+        is_given = self.data.value == _GIVEN
+        self.source = self.names["players"] if is_given else repr(self.data.value)
+        self.words = self.kind if is_given else BENCHMARK[self.data.value][0]
         try:
-            self.typed = self.read_controls()
-            self.settings = dict(self.typed)
-            if "selector" in self.typed:
-                self.settings["selector"] = self.selectors[self.typed["selector"]]
-            trial = try_filter(self.study.moves, self.study.labels, self.settings, self.groups)
+            settings = self.typed = settings_of(self.controls)
+            if "selector" in settings:
+                settings = settings | {"selector": self.selectors[settings["selector"]]}
+            trial = Trial(
+                Filter(**settings), self.given if is_given else players_from(self.data.value)
+            )
             if trial.model is None:
                 raise ValueError(f"{trial.note} {_REMEDY}")
         except Exception as error:  # a user's selector can raise anything
@@ -173,47 +110,59 @@ class _Explorer:
         chosen, menu = self.player.value, [(f"{p} ({o})", p) for p, o in outcomes.items()]
         self.player.options = [("nobody", _NOBODY), *menu]
         self.player.value = chosen if chosen in outcomes.index else _NOBODY
-        self.trial = trial
+        self.trial, self.figures = trial, {"balanced accuracy": "…"}
         self.show()
+
+        # The interval takes longer than the picture, so it follows.
+        found = measures([trial]).iloc[0]
+        accuracy = "{accuracy:.2f} ({low:.2f} to {high:.2f})".format(**found)
+        self.figures = {"balanced accuracy": accuracy, "AUC": f"{found.auc:.3f}"}
+        self.describe(trial)
 
     def show(self, _: object = None) -> None:
         if self.trial is None:
             return
-        more = {} if self.player.value == _NOBODY else {"player": self.player.value}
-        figure = draw(self.trial, self.study.moves, self.settings, **more)
-        mark_data(figure, self.study.data)
+        figure = draw(self.trial, None if self.player.value == _NOBODY else self.player.value)
+        mark_data(figure, self.words)
         FigureCanvasAgg(figure).print_png(png := io.BytesIO(), pil_kwargs={"compress_level": 1})
         self.picture.value, self.picture.layout.visibility = png.getvalue(), "visible"
-        groups = "groups=groups" * (self.groups is not None)
-        code = ", ".join(filter(None, ["moves, labels", groups, self.code(**more)]))
-        figures = [f"{name} {text}" for name, text in _figures(self.trial).items()]
-        lines = [f"{'; '.join([*headline(self.trial), *figures])}. {self.trial.note}"]
-        for title, players in _misses(self.trial).items():
-            lines += [f"{title}: {', '.join(map(str, players))}."] if len(players) else []
+        self.pin.disabled = False
+        self.describe(self.trial)
+
+    def describe(self, trial: Trial) -> None:
+        more = {} if self.player.value == _NOBODY else {"player": self.player.value}
+        code = ", ".join(filter(None, [self.source, self.code(**more)]))
+        figures = [f"{name} {text}" for name, text in self.figures.items()]
+        lines = [f"{'; '.join([*headline(trial), *figures])}. {trial.note}", *_misses(trial)]
         self.report.value = (
-            f"<code>filter_view({as_html(code)})</code>"
+            f"<code>pt.filter_view({as_html(code)})</code>"
             '<div style="line-height: 1.5; max-height: 9em; max-width: 900px; overflow: auto">'
             f"{'<br>'.join(map(as_html, lines))}</div>"
         )
-        self.pin.disabled = False
 
     def keep(self, _: object = None) -> None:
         if self.trial is None:
             return
-        outcome, (moves, _, data) = self.trial.result.outcome, self.study
-        players = len(moves), moves.time.sum(), tuple(self.trial.result.group), *outcome.index
-        number = _studies.setdefault(players, len(_studies) + 1)
-        column = {"data": f"set {number}: {data}", "bins kept": self.trial.model.selected_.sum()}
-        column |= {"verdicts": _tally(outcome), **_figures(self.trial)}
-        if self.fresh is not None:
-            others = on_others(self.trial, self.settings, self.fresh.moves, self.fresh.labels)
-            column |= {f"fresh players: {k}": _tally(o) for k, o in others.groupby("label").outcome}
+        players, outcome = self.trial.players, self.trial.result.outcome
+        identity = len(players.moves), players.moves.time.sum(), *players.groups, *players.ids
+        number = _studies.setdefault(identity, len(_studies) + 1)
+        column = {
+            "data": f"set {number}: {self.words}",
+            "bins kept": self.trial.model.selected_.sum(),
+        }
+        column |= {"verdicts": _tally(outcome), **self.figures}
+        if self.fresh is not None and players is self.given:
+            fresh = Players(self.fresh.moves, self.fresh.labels, bot=players.bot)
+            others = pd.Series(fresh.outcomes(self.trial.filter.predict(fresh.moves)))
+            column |= {
+                f"fresh players: {k}": _tally(own) for k, own in others.groupby(fresh.labels)
+            }
         heading = self.code() or "the paper's filter"
         _pins[heading + f", on set {number}" * (number > 1)] = column
         self.show_pins()
 
     def show_pins(self, clear: bool = False) -> None:
-        """The pins stand right below the button, where a new one is seen at once."""
+        """The pins stand above the picture, where a new one is seen at once."""
         if clear:
             _pins.clear()
         note = "Pass fresh= to score these on players who had no part in the tweaking."
@@ -225,9 +174,8 @@ class _Explorer:
         table = newest_first.to_html(border=0, justify="left", na_rep="")
         table = table.replace("$", "<span>$</span>")
         table = re.sub("<(t[dh])>", rf'<\1 style="{_CELL}">', table)
-        self.table.value = f'{table}<i style="display: block; {_CELL}">{as_html(note)}</i>'
-        pinned = [self.table] if _pins else []
-        self.box.children = [self.box.children[0], *pinned, self.report, self.picture]
+        table += f'<i style="display: block; {_CELL}">{as_html(note)}</i>'
+        self.table.value = table if _pins else ""
 
 
 def explore(
@@ -238,27 +186,44 @@ def explore(
     selectors: Mapping[str, Any] | None = None,
     fresh: Study | None = None,
     groups: Any = None,
+    bot: Any = None,
     **start: Any,
 ) -> widgets.VBox:
-    """Controls for every setting of `filter_view`, its figure, and the line of code behind it.
+    """Controls for a filter's settings, `filter_view`'s figure, and the line of code behind it.
 
     Pins stay until they are cleared or the kernel restarts, also when the data changes.
 
     Parameters
     ----------
+    moves, labels, groups, bot
+        As for `compare_filters`. A menu also offers the data sets of `datasets.benchmark`.
     data
         Says on the figure what kind of data it shows.
     selectors
-        Selectors for the menu, by name. The line of code calls this dictionary ``selectors``.
+        Selectors for the menu, by name.
     fresh
         Other players' moves, labels and kind of data, on whom each pinned result is also scored.
         With our recorded bots, the default is `study.fresh_players`.
-    groups
-        The person or program behind each player, as for `leave_one_out`.
-    start
+    **start
         Where the controls start, such as ``alpha=0.01`` or ``keep="170-180"``.
+
+    Examples
+    --------
+    >>> explore(moves, labels, "my game", counts="strides", alpha=None)  # doctest: +SKIP
     """
-    if isinstance(data, pd.Series):
+    if not isinstance(data, str):
         raise ValueError("The third argument says what kind of data this is. Write groups=groups.")
+    theirs = inspect.stack(0)[1].frame.f_locals
+
+    def called(usual: str, value: Any) -> str:
+        """The name under which the reader has this value."""
+        names = [name for name in (usual, *theirs) if theirs.get(name) is value and name[0] != "_"]
+        return [*names, usual][0]
+
+    arguments = [called("moves", moves), called("labels", labels)]
+    arguments += [] if groups is None else [f"groups={called('groups', groups)}"]
+    arguments += [] if bot is None else [f"bot={bot!r}"]
+    names = {"players": ", ".join(arguments), "selectors": called("selectors", selectors)}
     fresh = fresh_players(moves) if fresh is None else Study(*fresh)
-    return _Explorer(Study(moves, labels, data), groups, fresh, selectors or {}, start).box
+    players = Players(moves, labels, groups, bot)
+    return _Explorer(players, data, fresh, selectors or {}, names, start).box

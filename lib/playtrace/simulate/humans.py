@@ -8,6 +8,7 @@ gives its "just above 0.1" at 180 degrees, and ``reach`` follows its remark that
 from their character. None was set by looking at a classifier or at a real person's play.
 """
 
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -36,21 +37,23 @@ class Habits(NamedTuple):
     monsters: float  #: how many share the map
 
 
-#: Each person draws each habit uniformly from its range.
-RANGES = {
-    "cell_s": (0.11, 0.2),
-    "reach": (6, 12),
-    "aim_degrees": (5, 18),
-    "click_s": (0.35, 1.4),
-    "leaves_pointer": (0.1, 0.5),
-    "holds": (0, 0.15),
-    "repeat_s": (0.15, 0.6),
-    "pauses": (0.05, 0.35),
-    "fight_s": (1.5, 7),
-    "attack_cells": (1.5, 8),
-    "teleports": (0, 0.1),
-    "monsters": (20, 90),
-}
+#: Each person draws each habit uniformly from its range. To change one, pass it by name.
+RANGES = MappingProxyType(
+    {
+        "cell_s": (0.11, 0.2),
+        "reach": (6, 12),
+        "aim_degrees": (5, 18),
+        "click_s": (0.35, 1.4),
+        "leaves_pointer": (0.1, 0.5),
+        "holds": (0, 0.15),
+        "repeat_s": (0.15, 0.6),
+        "pauses": (0.05, 0.35),
+        "fight_s": (1.5, 7),
+        "attack_cells": (1.5, 8),
+        "teleports": (0, 0.1),
+        "monsters": (20, 90),
+    }
+)
 _HOLDERS_HOLD = (0.7, 1.0)
 
 

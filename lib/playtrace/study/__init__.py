@@ -1,7 +1,9 @@
 """The movement study: recorded bots against draws of simulated humans, or against real ones."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping
 from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +11,28 @@ import pandas as pd
 
 from playtrace import datasets
 from playtrace.intervals import share
-from playtrace.movement.prototypes import PrototypeClassifier
+from playtrace.movement.prototypes import NoAnglesWarning, PrototypeClassifier
 from playtrace.movement.steps import first_seconds
 from playtrace.parallel import parallel_map
 from playtrace.simulate.humans import simulate_humans
-from playtrace.study.filters import compare_filters
-from playtrace.study.trials import undecided_in_silence
 from playtrace.validation import leave_one_out
 
 #: The names under which `movement_studies` takes the public people, and whether only clicks count.
 HEROES = {"heroes": False, "heroes-clicks": True}
+#: `datasets.benchmark`'s sets: the kind of data; and a function of `datasets`, or else the people
+#: as `movement_studies` calls them and the folders of recorded bots.
+_SIMULATED, _PUBLIC = "recorded bots, simulated humans", "recorded bots, public humans"
+BENCHMARK: Mapping[str, tuple[Any, ...]] = MappingProxyType(
+    {
+        "2008 bots, simulated people": (_SIMULATED, None, "openkore-2008"),
+        "2026 bots, simulated people": (_SIMULATED, None, "openkore-2026"),
+        "tuned bots, simulated people": (_SIMULATED, None, "tuned-2008", "tuned-2026"),
+        "2008 bots, Heroes": (_PUBLIC, "heroes", "openkore-2008"),
+        "2008 bots, Heroes clicks": (_PUBLIC, "heroes-clicks", "openkore-2008"),
+        "tap game": ("public (a tap game)", "tap_game"),
+        "StarCraft II": ("public (StarCraft II), model-labelled", "starcraft"),
+    }
+)
 _VERSIONS = {"openkore-2008", "openkore-2026"}
 _FRESH_SEED = 1_000_003  # far from the seeds of the draws
 
@@ -116,7 +130,7 @@ def held_out_draws(
     """
     if without := list(without):
         counts = [draw.drop(without) for draw in counts]
-    with undecided_in_silence():
+    with warnings.catch_warnings(action="ignore", category=NoAnglesWarning):
         judge = partial(leave_one_out, model, labels=labels, select=select, strict=False)
         results = parallel_map(judge, counts, description="Draws", n_jobs=1)
     table = pd.concat(dict(enumerate(results)), names=["draw", "player"])

@@ -1,0 +1,220 @@
+"""A filter: a way to count moves and a way to classify the counts, in one object."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from playtrace import validation
+from playtrace.intervals import balanced
+from playtrace.movement.prototypes import PrototypeClassifier
+from playtrace.study import counting
+from playtrace.study.players import Players
+from playtrace.validation import UNDECIDED, NothingToCompare
+
+#: Our choice, made with every data set of `datasets.benchmark` in view. Notebook 13 has the case.
+RECOMMENDED_FILTER = {"counts": "strides", "alpha": None, "distance": "likelihood", "floor": 0.001}
+
+_KNOWN = (*counting.SETTINGS, *PrototypeClassifier().get_params(), "select", "model", "best")
+
+
+def _scored(fitted: Any, held: Any) -> dict[str, Any]:
+    """`validation.verdicts`, and a ``score`` that is higher for the second class."""
+    found = validation.verdicts(fitted, held)
+    if hasattr(fitted, "decision_function"):
+        return found | {"score": np.reshape(fitted.decision_function(held), (len(held), -1))[:, -1]}
+    if hasattr(fitted, "predict_proba"):
+        return found | {"score": fitted.predict_proba(held)[:, 1] - 0.5}
+    return found | {"score": (found["predicted"] == fitted.classes_[1]) - 0.5}
+
+
+def _reads_no_names(model: Any) -> bool:
+    """One of scikit-learn's, with none inside it. An array makes these three times as quick."""
+    plain = type(model).__module__.startswith("sklearn.")
+    return plain and model.get_params().keys() == model.get_params(deep=False).keys()
+
+
+class Filter:
+    """Learn to tell bots from people by their moves, and judge other players.
+
+    With no settings it is the paper's method. docs/filters.md describes them all.
+
+    Parameters
+    ----------
+    **settings
+        The keywords of `angle_counts` and `PrototypeClassifier`, and these.
+
+        - ``seconds``: how much of each log to use, from the player's first move.
+        - ``counts``: ``"angles"``, ``"strides"``, ``"angle pairs"`` or ``"step kinds"``; or a
+          function from moves to a table by player.
+        - ``model``: any scikit-learn classifier of that table, in place of the prototypes.
+        - ``select``: as for `leave_one_out`.
+        - ``best``: a list of filters. Fitting takes the one that leave-one-out finds most accurate
+          on the training players, and of equals the first. Other settings apply to them all.
+
+    Attributes
+    ----------
+    chosen_ : Filter
+        The one that was fitted: itself, or the best of its list.
+    model_
+        Its classifier, fitted to the counts.
+
+    Examples
+    --------
+    >>> from playtrace.study import movement_studies
+    >>> moves, labels, _ = movement_studies("openkore-2008", seconds=60)[0]
+    >>> others = movement_studies("openkore-2026", seconds=60, seed=1)[0].moves
+    >>> model = Filter(**RECOMMENDED_FILTER).fit(moves, labels)
+    >>> model.predict(others)[["openkore-2026/bot01", "simulated-00002"]].tolist()
+    ['bot', 'human']
+    """
+
+    chosen_: "Filter"
+    model_: Any
+
+    def __init__(self, **settings: Any) -> None:
+        if unknown := settings.keys() - _KNOWN:
+            raise ValueError(f"A filter has no setting {min(unknown)!r}: choose from {_KNOWN}.")
+        self.settings = dict(settings)
+        best = settings.pop("best", None)
+        self.candidates = [Filter(**settings | Filter.of(each).settings) for each in best or []]
+        if best is not None and not self.candidates:
+            raise ValueError("A list of filters to choose from needs at least one.")
+        self.counting = {name: settings.pop(name) for name in counting.SETTINGS if name in settings}
+        self.select, self.model = settings.pop("select", "inside"), settings.pop("model", None)
+        self.as_shares = self.model is None
+        if self.model is None:
+            self.model = PrototypeClassifier(**settings)
+        elif not (hasattr(self.model, "fit") and hasattr(self.model, "predict")):
+            raise ValueError(f"{self.model!r} is neither a classifier nor a dict of settings.")
+        elif settings:
+            raise ValueError(f"{min(settings)} has no effect beside your own model: remove it.")
+
+    @classmethod
+    def of(cls, filter: Any) -> Self:
+        """A new one from a dictionary of settings, a classifier, a `Filter`, or a list of these."""
+        if isinstance(filter, Filter | Mapping):
+            return cls(**filter.settings if isinstance(filter, Filter) else filter)
+        return cls(best=filter) if isinstance(filter, list | tuple) else cls(model=filter)
+
+    def __repr__(self) -> str:
+        return f"Filter({', '.join(f'{name}={value!r}' for name, value in self.settings.items())})"
+
+    def within(self, seconds: float | None) -> "Filter":
+        """A copy that sees at most `seconds` of each log, or less if it says so itself."""
+        lengths = [each for each in (self.settings.get("seconds"), seconds) if each is not None]
+        changes: dict[str, Any] = {"seconds": min(lengths)} if lengths else {}
+        if self.candidates:
+            changes["best"] = [each.within(seconds) for each in self.candidates]
+        return Filter(**self.settings | changes)
+
+    def fit(self, moves: pd.DataFrame, labels: Any, *, groups: Any = None, bot: Any = None) -> Self:
+        """Learn from `moves` and their players' `labels`. The rest is as for `compare_filters`."""
+        players = Players(moves, labels, groups, bot)
+        return self.fit_rows(players, np.arange(len(players.ids)))
+
+    def count(self, moves: pd.DataFrame) -> pd.DataFrame:
+        """The table that the classifier sees: a row for each player who can be judged."""
+        table, known, _ = self._count(moves)
+        return table[known]
+
+    def predict(self, moves: pd.DataFrame) -> pd.Series:
+        """Each player's class, or ``"undecided"`` if there is nothing to judge them by."""
+        return self._ask(moves).predicted
+
+    def scores(self, moves: pd.DataFrame) -> pd.Series:
+        """Each player's score. Higher is more like a bot, 0 is the boundary, and NaN undecided."""
+        return self._ask(moves).score
+
+    def explain(self, moves: pd.DataFrame) -> pd.DataFrame:
+        """Players x bins: each bin's part of the score, to which the rows sum."""
+        if not hasattr(self._fitted(), "explain"):
+            raise ValueError("Only prototypes can explain a score, and this filter has a model.")
+        table, known, _ = self._count(moves)
+        return self._sign * self.model_.explain(table[known]).reindex(table.index)
+
+    # The rest works on the players of one study, by their positions.
+
+    def fit_rows(self, players: Players, rows: np.ndarray) -> Self:
+        """`fit`, on the `players` at some positions."""
+        if self.candidates:
+            best = self.candidates[self._choice(players, rows, players.groups[rows])]
+            best.fit_rows(players, rows)
+            self.chosen_, self.model_ = best.chosen_, best.model_
+        else:
+            rows, samples = self._samples(players, rows)
+            labels, groups = players.labels[rows], players.groups[rows]
+            self.chosen_, self.model_ = self, validation.fit(self.model, samples, labels, groups)
+            self._columns = players.counted(self.as_shares, self.counting).table.columns
+        self.bot_, self.human_ = players.bot, players.human
+        self._sign = 1 if players.bot > players.human else -1
+        return self
+
+    def held_out(self, players: Players, rows: np.ndarray, folds: np.ndarray) -> pd.DataFrame:
+        """Cross-validate on the players at `rows` alone, leaving out each of their `folds` in turn.
+
+        The table has a row for each: `leave_one_out`'s columns, and a ``score``.
+        """
+        if self.candidates:
+            tables = [each.held_out(players, rows, folds) for each in self.candidates]
+            parts = [
+                tables[self._choice(players, rows[~own], folds[~own])][own]
+                for own in folds == np.unique(folds)[:, None]
+            ]
+            return pd.concat(parts).reindex(rows)
+        known, samples = self._samples(players, rows)
+        labels, has = players.labels[known], np.isin(rows, known)
+        try:
+            if len(set(labels)) < 2:
+                raise NothingToCompare
+            model = validation.selected_outside(self.model, samples, labels, self.select)
+            groups = players.groups[known]
+            table = validation.held_out(model, samples, labels, groups, _scored, folds=folds[has])
+        except NothingToCompare:
+            table = pd.DataFrame(index=known, columns=["predicted", "score"])
+        sign = 1 if players.bot > players.human else -1
+        return _verdicts(table.set_axis(known), rows, sign, players.human)
+
+    def _choice(self, players: Players, rows: np.ndarray, folds: np.ndarray) -> int:
+        """Which candidate does best on these players."""
+        labels = players.labels[rows].astype(object)
+        verdicts = [each.held_out(players, rows, folds).predicted for each in self.candidates]
+        return int(balanced(np.transpose(verdicts) == labels[:, None], labels).round(9).argmax())
+
+    def _samples(self, players: Players, rows: np.ndarray) -> tuple[np.ndarray, Any]:
+        table, known, _ = players.counted(self.as_shares, self.counting)
+        rows = rows[known[rows]]
+        return rows, table.to_numpy()[rows] if _reads_no_names(self.model) else table.iloc[rows]
+
+    def _fitted(self) -> Any:
+        if not hasattr(self, "model_"):
+            raise ValueError("This filter has learned nothing yet: call fit(moves, labels) first.")
+        return self.model_
+
+    def _count(self, moves: pd.DataFrame) -> counting.Counted:
+        if self.candidates:
+            self._fitted()
+            return self.chosen_._count(moves)
+        counted = counting.count(moves, self.as_shares, **self.counting)
+        if not hasattr(self, "model_"):
+            return counted
+        # A function's columns may depend on who is there, as those of pd.crosstab do.
+        return counted._replace(table=counted.table.reindex(columns=self._columns, fill_value=0))
+
+    def _ask(self, moves: pd.DataFrame) -> pd.DataFrame:
+        model, (table, known, _) = self._fitted(), self._count(moves)
+        samples = table.to_numpy()[known] if _reads_no_names(model) else table[known]
+        found = _scored(model, samples) if known.any() else {"predicted": [], "score": []}
+        answers = pd.DataFrame(found, table.index[known])
+        return _verdicts(answers, table.index, self._sign, self.human_)
+
+
+def _verdicts(table: pd.DataFrame, everyone: Any, sign: int, human: Any) -> pd.DataFrame:
+    """With scores that point to the bots, ties given to the humans, and the absent undecided."""
+    table = table if len(table) == len(everyone) else table.reindex(everyone)
+    score = sign * np.asarray(table.get("score", np.nan), float)
+    predicted = table.predicted.to_numpy(object, copy=True)
+    predicted[score == 0] = human
+    predicted[pd.isna(predicted)] = UNDECIDED
+    return table.assign(predicted=pd.Series(predicted, table.index, object), score=score)
