@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; d
 	$$name -c '$(SUITABLE)' >/dev/null 2>&1 && echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: paper figures publish test check lint lab bench claims readme
+.PHONY: paper figures publish test check lint lab bench claims
 
 # Run every notebook, or some: make figures ONLY="3 4"
 figures: .venv/installed
@@ -38,7 +38,7 @@ bench: .venv/installed-bench
 	set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
 
 # Copy the notebooks' results from figures/claims-*.csv into docs/claims.md.
-claims readme: .venv/installed
+claims: .venv/installed
 	$(BIN)/python tests/claims_tables.py
 
 .venv/pyvenv.cfg:

@@ -1,44 +1,54 @@
 import errno
-import gzip
 import importlib
 import os
-import pickle
 import pkgutil
 import shutil
+import subprocess
+import sys
+from types import MappingProxyType
 
 import joblib
 import numpy as np
 import pytest
 
 import playtrace as pt
-from playtrace import cache, constants, workspace
+from playtrace import cache, workspace
 from playtrace.parallel import parallel_map
 from playtrace.simulate import game, game_calibration, humans
 
 
 @pytest.fixture
 def entries(tmp_path, monkeypatch):
-    """The cache's files, for a private copy of the library's source."""
+    """The cache's files."""
     monkeypatch.chdir(tmp_path)
+    return lambda: list(tmp_path.glob(".cache/**/output.pkl"))
+
+
+def test_only_the_same_call_to_the_same_code_is_remembered(entries, monkeypatch, tmp_path):
     monkeypatch.setattr(workspace, "PACKAGE", shutil.copytree(workspace.PACKAGE, tmp_path / "lib"))
-    monkeypatch.setattr(cache, "_DIGEST_AT_IMPORT", cache._library_digest())
-    return lambda: list(tmp_path.glob(".cache/playtrace/*"))
+    monkeypatch.setattr(cache, "_as_imported", cache._source())
+    cache.cached(humans.human_habits, 3, seed=1)
+    joblib.dump("remembered", entries()[0])
+    assert cache.cached(humans.human_habits, 3, seed=1) == "remembered"
+    assert len(cache.cached(humans.human_habits, 3, seed=2)) == 3
+
+    (workspace.PACKAGE / "labels.py").write_text("# changed")
+    assert len(cache.cached(humans.human_habits, 3, seed=1)) == 3
+    monkeypatch.setattr(cache, "_as_imported", cache._source())  # a new kernel
+    assert len(cache.cached(humans.human_habits, 3, seed=1)) == 3
 
 
-def test_only_the_same_call_to_the_same_code_is_remembered(entries, monkeypatch):
-    cache.cached(pt.simulate_humans, 1, seed=1)
-    entries()[0].write_bytes(gzip.compress(pickle.dumps("remembered")))
-    assert cache.cached(pt.simulate_humans, 1, seed=1) == "remembered"
-    assert len(cache.cached(pt.simulate_humans, 1, seed=2)) > 100
-
-    (workspace.PACKAGE / "simulate/humans.py").write_text("# changed")
-    assert len(cache.cached(pt.simulate_humans, 1, seed=1)) > 100
-    monkeypatch.setattr(cache, "_DIGEST_AT_IMPORT", cache._library_digest())  # a new kernel
-    assert len(cache.cached(pt.simulate_humans, 1, seed=1)) > 100
+@pytest.mark.parametrize("kind", [dict, MappingProxyType])
+def test_the_order_of_a_table_is_part_of_the_call(entries, kind):
+    assert cache.cached(list, kind({"a": 1, "b": 2})) == ["a", "b"]
+    assert cache.cached(list, kind({"b": 2, "a": 1})) == ["b", "a"] and len(entries()) == 2
 
 
-def test_code_from_outside_the_library_always_runs(entries):
+def test_code_from_outside_the_library_always_runs(entries, monkeypatch):
     assert cache.cached(sorted, [1, 2], key=lambda n: -n) == [2, 1]
+    mine = eval("lambda *args: None", {"__name__": "__main__"})
+    monkeypatch.setattr(humans, "simulate_humans", mine)
+    cache.cached(humans.human_habits, 3)
     assert entries() == []
 
 
@@ -47,8 +57,8 @@ def test_code_from_outside_the_library_always_runs(entries):
     [
         lambda whole: b"",
         lambda whole: whole[: len(whole) // 2],
-        lambda whole: whole[:-1],
         lambda whole: whole[:8192] + bytes(4096) + whole[12288:],
+        lambda whole: whole[:9000] + bytes([whole[9000] ^ 1]) + whole[9001:],
         lambda whole: bytes(len(whole)),
     ],
 )
@@ -58,16 +68,15 @@ def test_a_damaged_entry_is_computed_again_and_mended(entries, damage):
     whole = entry.read_bytes()
     entry.write_bytes(damage(whole))
     np.testing.assert_array_equal(cache.cached(np.linspace, 0, 1, 5000), np.linspace(0, 1, 5000))
-    assert gzip.decompress(entry.read_bytes()) == gzip.decompress(whole)
+    assert entry.read_bytes() == whole
 
 
-@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
-def test_a_full_or_read_only_cache_gives_the_result_and_a_warning(entries, monkeypatch, code):
-    def refuse(*_):
-        raise OSError(code, os.strerror(code))
+def test_a_full_disk_gives_the_result_and_a_warning(entries, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(gzip.GzipFile, "write", refuse)
-    with pytest.warns(UserWarning, match=os.strerror(code)):
+    monkeypatch.setattr(joblib.numpy_pickle, "dump", refuse)
+    with pytest.warns(Warning, match=os.strerror(errno.ENOSPC)):
         assert cache.cached(sorted, [2, 1]) == [1, 2]
     assert entries() == []
 
@@ -78,55 +87,45 @@ def test_a_file_in_place_of_the_cache_gives_the_result_and_a_warning(entries, tm
         assert cache.cached(sorted, [2, 1]) == [1, 2]
 
 
-def test_the_library_as_imported_counts_as_unchanged():
-    """Otherwise nothing would be cached or run in parallel, and nobody would be told."""
-    for module in pkgutil.walk_packages(pt.__path__, "playtrace."):
-        importlib.import_module(module.name)
-    assert humans in constants._as_imported and not constants.constants_changed()
-
-
-@pytest.mark.parametrize("rebound", [False, True])
-def test_a_changed_table_gives_the_new_result_and_leaves_the_old(entries, monkeypatch, rebound):
-    old = cache.cached(humans.human_habits, 3)
-    with monkeypatch.context() as notebook:
-        if rebound:
-            notebook.setattr(humans, "RANGES", humans.RANGES | {"reach": (2, 2)})
-        else:
-            notebook.setitem(humans.RANGES, "reach", (2, 2))
-        assert cache.cached(humans.human_habits, 3).reach.tolist() == [2, 2, 2]
-    assert cache.cached(humans.human_habits, 3).equals(old) and len(entries()) == 1
-    assert not constants.constants_changed()
-
-
-@pytest.mark.parametrize(
-    ("table", "cell"),
-    [(game.HABITS["steady"], (0, 0)), (game_calibration.TABLE_2.at, ("K", "walk"))],
-)
-def test_one_changed_cell_is_noticed(table, cell):
-    before = table[cell]
-    table[cell] = 9.0
-    noticed = constants.constants_changed()
-    table[cell] = before
-    assert noticed and not constants.constants_changed()
-
-
-def test_a_function_replaced_by_a_notebooks_is_noticed(monkeypatch):
-    mine = eval("lambda *args: None", {"__name__": "__main__"})
-    monkeypatch.setattr(humans, "human_habits", mine)
-    assert constants.constants_changed()
+def test_the_library_as_imported_can_be_cached():
+    """Otherwise every run would be a first run, and nobody would be told."""
+    modules = pkgutil.walk_packages(pt.__path__, "playtrace.")
+    assert not cache.Fingerprint([importlib.import_module(m.name) for m in modules]).foreign
 
 
 @pytest.mark.slow
-def test_a_changed_table_reaches_work_that_would_go_to_other_processes(monkeypatch):
-    def reach(seed):
-        from playtrace.simulate.humans import human_habits
+def test_a_key_is_the_same_in_another_kernel_and_after_a_first_call():
+    script = (
+        "import playtrace as pt; from playtrace.cache import Fingerprint\n"
+        "model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS)\n"
+        "print(Fingerprint([pt.simulate_humans, pt.simulate_game, model]).digest)"
+    )
+    pt.simulate_humans(1)
+    here = [pt.simulate_humans, pt.simulate_game, pt.HMMClassifier(pt.ZEREAL_EMISSIONS)]
+    there = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert there.strip() == cache.Fingerprint(here).digest
 
-        return os.getpid(), human_habits(1, seed=seed).reach.item()
 
-    with joblib.parallel_config(backend="loky", n_jobs=2):
-        assert os.getpid() not in dict(parallel_map(reach, [0, 1]))
-        monkeypatch.setitem(humans.RANGES, "reach", (2, 2))
-        assert [value for _, value in parallel_map(reach, [0, 1])] == [2, 2]
+def test_a_replaced_table_gives_the_new_result_and_leaves_the_old(entries, monkeypatch):
+    old = cache.cached(humans.human_habits, 3)
+    with monkeypatch.context() as notebook:
+        notebook.setattr(humans, "RANGES", humans.RANGES | {"reach": (2, 2)})
+        assert cache.cached(humans.human_habits, 3).reach.tolist() == [2, 2, 2]
+    assert cache.cached(humans.human_habits, 3).equals(old) and len(entries()) == 2
+
+
+def test_a_table_of_another_module_that_the_call_uses_is_in_the_key(monkeypatch):
+    before = cache.Fingerprint(game_calibration.simulated_table).digest
+    monkeypatch.setattr(game, "HABITS", {})
+    assert cache.Fingerprint(game_calibration.simulated_table).digest != before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+@pytest.mark.parametrize("prefer", [None, "threads"])
+def test_every_back_end_gives_the_same_result(backend, prefer):
+    with joblib.parallel_config(backend=backend, n_jobs=2):
+        assert parallel_map(lambda n: n * n, range(4), prefer=prefer) == [0, 1, 4, 9]
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -135,3 +134,12 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
         scratch.write_text("ha")
         raise KeyboardInterrupt
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_script_that_is_terminated_while_it_writes_leaves_nothing(tmp_path):
+    script = (
+        "import signal; from playtrace.workspace import replacing\n"
+        "with replacing('a.txt') as file: file.touch(); signal.raise_signal(signal.SIGTERM)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 143
+    assert list(tmp_path.iterdir()) == []

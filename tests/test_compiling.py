@@ -1,8 +1,11 @@
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
+
+from playtrace import workspace
 
 SCRIPT = """
 import sys
@@ -50,24 +53,16 @@ def test_a_damaged_cache_is_compiled_again(tmp_path):
 
 
 @pytest.mark.slow
-def test_compiling_afresh_changes_no_constant(tmp_path):
-    """Or a first run would cache nothing, and keep to one core."""
-    script = (
-        "import playtrace as pt; from playtrace.constants import constants_changed\n"
-        "pt.HMMClassifier(pt.ZEREAL_EMISSIONS).fit([['attack'], ['chat']], ['a', 'b'])\n"
-        "print(constants_changed())"
+def test_a_change_in_a_called_function_or_a_constant_is_compiled_afresh(tmp_path):
+    package = shutil.copytree(workspace.PACKAGE, tmp_path / "playtrace")
+    head = "from playtrace.compiling import compiled\n"
+    (package / "a.py").write_text(
+        head + "from playtrace.b import g\nMORE = 0\nf = compiled(lambda x: g(x) + MORE)"
     )
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
-    assert done.stdout.strip() == b"False", done.stderr
 
+    def result(factor, edit=""):
+        (package / "b.py").write_text(head + f"g = compiled(lambda x: {factor} * x)")
+        command = [sys.executable, "-c", f"from playtrace import a\n{edit}\nprint(a.f(7))"]
+        return int(subprocess.check_output(command, cwd=tmp_path))
 
-@pytest.mark.slow
-def test_a_change_in_an_imported_file_alone_is_compiled_afresh(tmp_path):
-    (tmp_path / "a.py").write_text(
-        "from b import FACTOR\nfrom playtrace.compiling import compiled\n"
-        "print(compiled(lambda x: FACTOR * x)(7))"
-    )
-    for factor in (2, 30):
-        (tmp_path / "b.py").write_text(f"FACTOR = {factor}")
-        assert int(subprocess.check_output([sys.executable, tmp_path / "a.py"])) == 7 * factor
+    assert [result(2, "a.MORE = 1"), result(2), result(30)] == [15, 14, 210]

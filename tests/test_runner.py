@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from playtrace import workspace
-from playtrace.cli import main, runner
+from playtrace.cli import kernels, main, runner
 
 REPORT = """
 import pandas as pd
@@ -45,7 +45,7 @@ def out(tmp_path, monkeypatch):
     write(tmp_path / "bundle/notebooks/02-two.ipynb", "SECONDS = 600\nBOTS = 'old'", REPORT)
     (published := tmp_path / "bundle/notebooks/published").mkdir()
     (published / "02.json").write_text(json.dumps({"SECONDS": "600", "BOTS": "'old'"}))
-    (published / "02-two.txt").write_text("figure\ntable\n")
+    (published / "notebooks.txt").write_text("10-public.ipynb\n02-two.ipynb\n01-one.ipynb\n")
     (tmp_path / "bundle/data").mkdir()
     (tmp_path / "bundle/data/a.txt").write_text("shipped")
     monkeypatch.setattr(workspace, "bundle", lambda: tmp_path / "bundle")
@@ -97,15 +97,19 @@ def test_other_settings_leave_the_published_files_alone(out):
 
 
 @pytest.mark.slow
-def test_an_edit_reaches_the_figures_when_it_is_published(out):
+def test_an_edit_reaches_the_figures_when_it_is_published(out, capsys):
     checkout = workspace.bundle()
-    runner.make_figures(checkout, [2], vector="pdf")
+    runner.make_figures(checkout, [2], format="pdf")
     before, edit = files(checkout / "figures"), "%config X.y = 1\nSECONDS = 60\nBOTS = 'old'"
     write(checkout / "notebooks/02-two.ipynb", edit, REPORT)
     runner.make_figures(checkout, [2])
     assert files(checkout / "figures") == before and (checkout / "results/02-SECONDS=60").is_dir()
+    (checkout / "figures/table.tex").write_text("touched up")
     runner.make_figures(checkout, [2], publish=True)
-    assert not (checkout / "figures/table.tex").exists()  # it would be out of date
+    (kept,) = checkout.glob("results/out-of-date-*/figures/table.tex")
+    assert kept.read_text() == "touched up" and not (checkout / "figures/table.tex").exists()
+    assert f"table.tex is out of date, and was moved to {kept.parent}" in capsys.readouterr().err
+    assert (checkout / "figures/figure.pdf").exists()  # its figure is the same
     assert (checkout / "figures/table.csv").read_text() == "seconds,data\n60,simulated\n"
     assert json.loads((checkout / "notebooks/published/02.json").read_text())["SECONDS"] == "60"
 
@@ -121,12 +125,13 @@ def test_a_run_that_fails_in_its_last_cell_changes_nothing(out):
 
 
 def test_files_move_in_together_or_not_at_all(tmp_path):
-    for name in ("old", "stale", "new"):
+    for name in ("old.png", "old.svg", "new"):
         (tmp_path / name).write_text(name)
-    moves = {"old": tmp_path / "new", "stale": None, "last": tmp_path / "missing"}
+    before = files(tmp_path)
+    moves = {tmp_path / "old.png": tmp_path / "new", tmp_path / "last": tmp_path / "missing"}
     with pytest.raises(FileNotFoundError), workspace.aside(tmp_path) as scratch:
-        workspace.move_in({tmp_path / name: source for name, source in moves.items()}, scratch)
-    assert files(tmp_path) == {"old": b"old", "stale": b"stale"}
+        runner._move_in(moves, tmp_path, scratch)
+    assert files(tmp_path) == before
 
 
 @pytest.mark.slow
@@ -135,7 +140,7 @@ def test_a_run_ignores_copies_and_the_users_matplotlib(out, monkeypatch):
     drawing = "import matplotlib.pyplot as plt\nsave_figure(plt.figure(), 'figure', 'simulated')"
     write(checkout / "notebooks/02-two.ipynb", "SECONDS = 600", REPORT, drawing)
     runner.make_figures(checkout, [2])
-    write(checkout / "notebooks/02-two-Copy1.ipynb", "1 / 0")
+    write(checkout / "notebooks/02-t.ipynb", "1 / 0")
     (out.parent / "matplotlibrc").write_text("text.usetex: True\nsavefig.dpi: 20")
     monkeypatch.setenv("MATPLOTLIBRC", str(out.parent))
     monkeypatch.setenv("MPLCONFIGDIR", str(out.parent))
@@ -146,18 +151,61 @@ def test_a_run_ignores_copies_and_the_users_matplotlib(out, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_live_kernel_publishes_nothing_and_makes_no_false_mark(out):
-    path = workspace.bundle() / "notebooks/02-two.ipynb"
-    own = "save_table(pd.DataFrame(), 'mine', 'simulated');"
-    there_and_back = ["SECONDS = 120\ntable = pd.DataFrame([SECONDS])", "SECONDS = 600"]
-    write(path, "SECONDS = 600", REPORT, own, *there_and_back, "save_table(table, 'table', 'x');")
+def test_a_live_kernel_writes_to_the_folder_of_its_own_file_and_claims_no_settings(out):
+    path = (root := workspace.bundle()) / "notebooks/02-two-Copy1.ipynb"
+    later = "SECONDS = 120\nsave_table(pd.DataFrame({'n': [1]}), 'mine', 'simulated');"
+    write(path, "SECONDS = 60", REPORT, later)
     runner.execute(path)
-    assert set(files(path.parents[1] / "figures")) == {"mine.csv"}
-    results = files(path.parents[1] / "results")
-    assert set(results) == {"02-live/figure.png", "02-live/table.csv", "02-mixed/table.csv"}
-    assert b"120,x. Not the published run: settings were changed" in results["02-mixed/table.csv"]
+    written = files(root / "results/02-two-Copy1")
+    assert set(written) == {"figure.png", "table.csv", "mine.csv"}
+    assert written["mine.csv"] == b"n,data\n1,simulated. Not the published run\n"
     said = path.read_text("utf-8")
-    assert "table.csv in results/02-live/" in said and "mine.csv in figures/" in said
+    assert "SECONDS = 60 (published: 600)" in said and "mine.csv in results/02-two-Copy1/" in said
+    assert not (root / "figures").exists()
+
+
+@pytest.mark.slow
+def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path):
+    bar = "from playtrace.parallel import *\nparallel_map(abs, [1, -2], description='A', n_jobs=1)"
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [bar, "1 / 0"])))
+    notebook.cells[1].metadata.tags = ["skip-execution"]
+    notebook.cells[1].outputs = [nbformat.v4.new_output("stream", text="old")]
+    nbformat.write(notebook, path := tmp_path / "a.ipynb")
+    runner.execute(path)
+    assert [[o.data for o in cell.outputs] for cell in kernels.read(path).cells] == [
+        [{"text/plain": "[1, 2]"}],
+        [],
+    ]
+
+
+def test_settings_are_typed_in_where_they_stand(tmp_path):
+    source = "É = 'é'; SECONDS: int = (\n  600)  # why\nHALF = SECONDS / 2\nLIST = [1,\n 2]\nZ: int"
+    write(path := tmp_path / "a.ipynb", source, "")
+    assert list(kernels.settings_of(path)) == ["É", "SECONDS", "HALF", "LIST"]
+    edited = kernels.with_settings(path, {"SECONDS": 60, "LIST": "a"}).cells[0].source
+    exec(edited, values := {})
+    assert (values["HALF"], values["LIST"]) == (30, "a") and "# why" in edited
+
+
+@pytest.mark.parametrize(
+    ("text", "default", "value"),
+    [
+        ("2024_03", "None", "2024_03"),
+        ("2024", "None", "2024"),  # a folder of that name exists
+        ("2024-03", "None", "2024-03"),
+        ("1e5", "'old'", "1e5"),
+        ("32", "None", 32),
+        ("20_000", "100", 20000),
+        ("1e-6", "0.05", 1e-6),
+        ("none", "'old'", None),
+        ("['a', 'b']", "'old'", ["a", "b"]),
+        ("data/people", "SECONDS / 2", "data/people"),
+    ],
+)
+def test_what_follows_set_is_a_name_or_a_value(text, default, value, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "2024").mkdir()
+    assert repr(runner._typed("A", text, default)) == repr(value)
 
 
 @pytest.mark.slow
@@ -204,7 +252,8 @@ def test_it_runs_where_zmq_has_no_curve(out, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
-def test_ctrl_c_stops_quietly(tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_run_that_is_stopped_leaves_nothing_behind(tmp_path, name):
     path = tmp_path / "notebooks/01-paths.ipynb"
     write(
         path,
@@ -219,8 +268,9 @@ def test_ctrl_c_stops_quietly(tmp_path):
     )
     while process.poll() is None and not (pid.exists() and pid.read_text()):
         time.sleep(0.1)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(number := signal.Signals[name])
     errors = process.communicate(timeout=120)[1]
-    assert process.returncode == 130 and "Traceback" not in errors and path.read_bytes() == before
+    assert process.returncode == 128 + number and "Traceback" not in errors
+    assert path.read_bytes() == before and not list(tmp_path.glob(".writing-*"))
     with pytest.raises(ProcessLookupError):  # the kernel is gone too
         os.kill(int(pid.read_text()), 0)

@@ -1,78 +1,94 @@
 """Remember the results of long steps on disk, without ever returning a stale one."""
 
-import gzip
 import hashlib
 import io
 import pickle
+import sys
 import warnings
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
-from types import FunctionType
-from typing import Any, TypeVar
+from types import FunctionType, MappingProxyType, ModuleType
+from typing import Any
 
 import joblib
 
 from playtrace import workspace
-from playtrace.constants import constants_changed
 
-T = TypeVar("T")
-
-
-def _library_digest() -> str:
-    digest = hashlib.sha256()
-    for path in sorted(workspace.PACKAGE.rglob("*")):
-        inside = path.relative_to(workspace.PACKAGE)
-        if path.suffix in {".py", ".json", ".csv", ".toml"} and inside.parts[0] != "bundle":
-            digest.update(inside.as_posix().encode() + path.read_bytes())
-    for package in ("hmmlearn", "numba", "numpy", "pandas", "scikit-learn", "scipy"):
-        digest.update(version(package).encode())
-    return digest.hexdigest()
+_NUMERICAL = ("hmmlearn", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
+_KNOWN = (*_NUMERICAL, "sklearn", "playtrace", *sorted(sys.stdlib_module_names))
+_ENDINGS = (".py", ".json", ".csv", ".toml")
 
 
-_DIGEST_AT_IMPORT = _library_digest()
+def _source() -> dict[str, bytes]:
+    """The library's code and tables, by file. The notebooks and data in a wheel are not of it."""
+    files = [file for file in workspace.PACKAGE.rglob("*") if file.suffix in _ENDINGS]
+    bundle = workspace.PACKAGE / "bundle"
+    return {str(file): file.read_bytes() for file in sorted(files) if bundle not in file.parents}
 
 
-class _OutsideCodeFinder(pickle.Pickler):
-    """Notices functions and classes whose source is not part of the cache's key."""
-
-    COVERED = {"playtrace", "builtins", "functools", "copyreg", "collections", "operator"} | {
-        *("hmmlearn", "numpy", "pandas", "pyarrow", "scipy", "sklearn")
-    }
-    found = False
-
-    def persistent_id(self, obj: Any) -> str | None:
-        if isinstance(obj, FunctionType | type) and (
-            obj.__module__.partition(".")[0] not in self.COVERED or "<" in obj.__qualname__
-        ):
-            self.found = True
-            return obj.__qualname__
-        return None
+_as_imported = _source()
 
 
-def cached(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+class Fingerprint(pickle.Pickler):
+    """A `digest` of a thing, and of the source and constants of the library modules it leads to.
+
+    The constants count as they are now, so one that a notebook has replaced gives another digest.
+    `foreign` says that the thing leads to code that the digest knows by name only: a notebook's,
+    another package's, or a lambda.
+    """
+
+    def __init__(self, thing: Any) -> None:
+        super().__init__(stream := io.BytesIO())
+        self.fast = True  # no memo, so that equal values give equal bytes
+        self.modules: list[str] = []
+        self.foreign = False
+        self.dump(thing)
+        foreign = self.foreign  # what the library's own source uses is not
+        for module in (sys.modules[name] for name in self.modules if name.startswith("playtrace.")):
+            self.dump(_as_imported.get(str(module.__file__)))
+            for name, value in vars(module).items():
+                if name.isupper() or hasattr(value, "__name__"):  # a constant, or code
+                    with suppress(TypeError, pickle.PicklingError):  # a lock is not a table
+                        self.dump(value)  # which may add to the modules
+        self.foreign = foreign or "__main__" in self.modules
+        self.digest = hashlib.sha256(stream.getbuffer()).hexdigest()
+
+    def persistent_id(self, obj: Any) -> Any:
+        """What is pickled in place of `obj`, if anything. Code goes by its name."""
+        if isinstance(obj, MappingProxyType | set | frozenset):
+            return dict(obj) if isinstance(obj, MappingProxyType) else sorted(map(repr, obj))
+        code = getattr(obj, "__wrapped__", obj) if callable(obj) else obj  # as by numba
+        if not isinstance(code, FunctionType | type | ModuleType):
+            return None
+        name, home = getattr(code, "__qualname__", ""), getattr(code, "__module__", code.__name__)
+        self.foreign |= "<" in name or home.partition(".")[0] not in _KNOWN
+        self.modules += [] if home in self.modules else [home]
+        return home, name
+
+
+def _run(key: str, call: Callable[[], Any]) -> Any:
+    return call()
+
+
+def cached(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Return ``function(*args, **kwargs)``, from ``.cache/`` if that very call was made before.
 
-    The key is the function, the arguments, all of playtrace's source and the versions of the
-    numerical packages. Pass data, not paths: a file's contents are not in the key. A call runs
-    afresh every time if the key cannot vouch for its code: when it involves a function or class
-    defined in a notebook, or when the library's source, tables or constants were changed after it
-    was imported. A damaged entry is computed again, and one that cannot be written gives a warning.
+    The key is the call's `Fingerprint`, all of playtrace's source and the versions of the numerical
+    packages. Pass data, not paths: a file's contents are not in the key. A call runs afresh every
+    time if it involves code defined in a notebook, or if the source was edited after its import.
+    A damaged entry is computed again, and a cache that cannot be written gives a warning.
     """
-    call = (function, args, kwargs)
-    finder = _OutsideCodeFinder(io.BytesIO())
-    finder.dump(call)
-    if finder.found or constants_changed() or _library_digest() != _DIGEST_AT_IMPORT:
-        return function(*args, **kwargs)
-    entry = workspace.root() / ".cache" / "playtrace" / joblib.hash((_DIGEST_AT_IMPORT, call))
-    with suppress(OSError, EOFError, zlib.error):  # missing or damaged
-        return pickle.loads(gzip.decompress(entry.read_bytes()))
-    result = function(*args, **kwargs)
+    call = partial(function, *args, **kwargs)
+    key = Fingerprint((call, _as_imported, list(map(version, _NUMERICAL))))
+    if key.foreign or _source() != _as_imported:
+        return call()
     try:
-        with workspace.replacing(entry) as scratch, gzip.open(scratch, "wb", 0) as file:
-            pickle.dump(result, file)  # gzip is there for its checksum
+        memory = joblib.Memory(workspace.root() / ".cache", compress=1, verbose=0)  # has a checksum
+        remembered = memory.cache(_run, ignore=["call"])
+        remembered.check_call_in_cache(key.digest, call)  # joblib's first write
     except OSError as error:
-        message = f"Results cannot be kept in .cache/ ({error.strerror}): each run computes them."
-        warnings.warn(message, stacklevel=2)
-    return result
+        warnings.warn(f"Results cannot be kept in .cache/ ({error.strerror}).", stacklevel=2)
+        return call()
+    return remembered(key.digest, call)

@@ -1,54 +1,36 @@
-"""numba's compiler, with a cache on disk that may fail without losing the result."""
+"""numba's compiler, with a cache on disk that is never stale, and whose failure costs only time."""
 
-import hashlib
 import warnings
 from contextlib import suppress
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from numba import njit
 from numba.core.caching import FunctionCache
 
-from playtrace.constants import constants_changed
+from playtrace.cache import Fingerprint
 
-
-@cache
-def _warn_once() -> None:
-    warnings.warn(
-        "Compiled code cannot be saved, so each start will be slower. "
-        "Free some space, or point NUMBA_CACHE_DIR at a folder that you can write to.",
-        stacklevel=2,
-    )
-
-
-@cache
-def _digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).hexdigest()
+_UNSAVED = "Compiled code cannot be saved, so each start is slow. Set NUMBA_CACHE_DIR."
+_warn_once = cache(warnings.warn)
 
 
 class _Cache(FunctionCache):
-    """numba freezes constants into the code, so code is not shared while one is changed."""
-
     def _index_key(self, *args: Any) -> Any:
-        """numba watches only a function's own file, but it compiles in what that file imports."""
-        return super()._index_key(*args), _digest(Path(self._py_func.__code__.co_filename).parent)
+        """numba watches only a function's own file, but compiles in constants and what it calls."""
+        return super()._index_key(*args), Fingerprint(self._py_func).digest
 
     def load_overload(self, *args: Any) -> Any:
         try:
-            changed = constants_changed(self._py_func.__module__)
-            return None if changed else super().load_overload(*args)
+            return super().load_overload(*args)
         except Exception:  # unpickling a damaged entry can raise anything
             with suppress(OSError):
                 self.flush()
-            return None
 
     def save_overload(self, *args: Any) -> None:
         try:
-            if not constants_changed(self._py_func.__module__):
-                super().save_overload(*args)
+            super().save_overload(*args)
         except Exception:
-            _warn_once()
+            _warn_once(_UNSAVED)
 
 
 def compiled(function: Any = None, **options: Any) -> Any:
@@ -59,5 +41,5 @@ def compiled(function: Any = None, **options: Any) -> Any:
     try:
         dispatcher._cache = _Cache(function)
     except RuntimeError:  # numba found no folder to write to
-        _warn_once()
+        _warn_once(_UNSAVED)
     return dispatcher

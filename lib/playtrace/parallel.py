@@ -1,19 +1,15 @@
 """Run independent jobs through joblib, with a progress bar that leaves no trace."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
-from tqdm.auto import tqdm
-
-from playtrace.constants import constants_changed
-
-T = TypeVar("T")
-R = TypeVar("R")
+from tqdm import tqdm
 
 
 @contextmanager
@@ -25,41 +21,51 @@ def each_warning_once() -> Iterator[list[warnings.WarningMessage]]:
         warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
 
 
-def _with_warnings(function: Callable[[T], R], item: T) -> tuple[R, list[warnings.WarningMessage]]:
+def _with_warnings(function: Callable[..., Any], item: Any) -> tuple[Any, list[Any]]:
     with warnings.catch_warnings(record=True, action="always") as caught:
         return function(item), caught
 
 
+class _CellLine:
+    """A line of a cell's output for tqdm to write to. A widget would be saved, and be dead then."""
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self.shown = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self.shown.update({"text/plain": text.strip()}, raw=True)
+
+
 def parallel_map(
-    function: Callable[[T], R],
-    items: Iterable[T],
+    function: Callable[..., Any],
+    items: Iterable[Any],
     *,
     description: str | None = None,
     n_jobs: int | None = None,
     prefer: str | None = None,
-) -> list[R]:
+) -> list[Any]:
     """``[function(item) for item in items]``, in parallel.
 
     Without `n_jobs` it uses what an enclosing ``joblib.parallel_config`` asks for, or else every
     core. A job that is itself running in parallel does its own jobs one by one. With a
     `description`, a bar shows the progress. A warning that many jobs give is given once, here.
-    Other processes would not see a library table that was changed in this one, so after such a
-    change the work stays here.
     """
     items = list(items)
     backend, configured = get_active_backend()
     if n_jobs is None:
         n_jobs = 1 if backend.nesting_level else configured or -1
-    threads = getattr(get_active_backend(prefer)[0], "uses_threads", False)
-    alone = len(items) < 2 or effective_n_jobs(n_jobs) == 1 or (not threads and constants_changed())
-    hidden = description is None or len(items) < 2 or bool(backend.nesting_level)
-    bar = tqdm(None, description, len(items), leave=False, disable=hidden or None)
+    # The multiprocessing back end can neither send a lambda nor hand back results as they come.
+    instead = None if backend.supports_return_generator else "loky"
+    pool = Parallel(n_jobs if len(items) > 1 else 1, instead, "generator", prefer=prefer)
+    hidden = not description or len(items) < 2 or bool(backend.nesting_level)
+    line = _CellLine() if not hidden and "ipykernel" in type(sys.stderr).__module__ else None
     job, results = partial(_with_warnings, function), []
-    with each_warning_once() as caught, bar:
-        pool = Parallel(n_jobs, prefer=prefer, return_as="generator")
-        done: Any = map(job, items) if alone else pool(map(delayed(job), items))
-        for result, theirs in done:
+    with each_warning_once() as caught:
+        done: Any = map(job, items) if pool.n_jobs == 1 else pool(map(delayed(job), items))
+        bar = tqdm(done, description, len(items), leave=False, file=line, disable=hidden or None)
+        for result, theirs in bar:
             results.append(result)
             caught += theirs
-            bar.update()
     return results

@@ -3,18 +3,12 @@
 import os
 import re
 import runpy
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from playtrace import settings, workspace
-from playtrace.intervals import balanced_accuracy as balanced_accuracy
-from playtrace.intervals import interval as interval
-from playtrace.intervals import share as share
-
-VERDICTS: tuple[str, ...] = ("agrees", "differs", "cannot be tested", "ours")
-VERDICTS += tuple(f"ours: {outcome}" for outcome in ("agrees", "differs", "met", "missed"))
+from playtrace.intervals import share as share  # the notebooks take it from here
 
 
 def _as_text(value: Any) -> Any:
@@ -47,67 +41,32 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6
         scratch.write_bytes(as_csv(table, digits).encode())
 
 
-_LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {"[": "{[}", "*": "{*}", "\n": " "}
-_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$"}
+def save_table(table: pd.DataFrame, name: str, data: str | None) -> pd.DataFrame:
+    """Write ``<name>.csv``, with the kind of `data` as its last column, and return `table`.
 
-
-def as_latex(table: pd.DataFrame, data: str) -> str:
-    """A ``tabular`` for the booktabs package, with the kind of `data` below it. Text stays text."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, float):
-            value = "" if pd.isna(value) else f"{value:.{3 if abs(value) < 100 else 6}g}"
-        return str(value).translate(str.maketrans(_LATEX))
-
-    table = _with_index(table).copy()
-    sides = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
-    with pd.option_context("display.precision", 3):  # pandas gives a column's decimals one length
-        for n in (n for n, dtype in enumerate(table.dtypes) if dtype.kind == "f" and len(table)):
-            cells = table.iloc[:, n].to_string(index=False, na_rep="").split("\n")
-            table.isetitem(n, [cell.strip() for cell in cells])
-    head, *rows = (" & ".join(map(text, row)) + r" \\" for row in [table, *table.itertuples(False)])
-    mark = rf"\multicolumn{{{len(sides)}}}{{r}}{{\footnotesize\itshape Data: {text(data)}}}"
-    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *rows]
-    return "\n".join([*lines, r"\bottomrule", mark, r"\end{tabular}", ""])
-
-
-def _save(table: pd.DataFrame, name: str, data: str, *, column: bool) -> None:
-    names = settings.file_names(name, (".csv", ".tex"), {"pdf": ".tex"})
-    folder, mark = settings.destination(names[0], data)
-    heading = "kind of data" if "data" in _with_index(table) else "data"
-    marked = table.assign(**{heading: mark}) if column else table
-    for file in names:
-        text = as_latex(table, mark) if file.lower().endswith(".tex") else as_csv(marked)
-        with workspace.replacing(folder / file) as scratch:
-            scratch.write_bytes(text.encode())
-
-
-def save_table(table: pd.DataFrame, name: str, data: str) -> pd.DataFrame:
-    """Write ``figures/<name>.csv``, with the kind of `data` as its last column; return `table`.
-
-    A `name` that ends in ``.tex`` gives LaTeX. Under changed settings, or in place of a published
-    file, it goes to ``results/``: see `playtrace.settings`.
+    A `name` that ends in ``.tex`` gives LaTeX. `data` is None if each row gives its own.
+    `playtrace.settings` says which folder the file goes to.
     """
-    _save(table, name, data, column=True)
+    paths, mark = settings.destination(name, data or "as each row says", (".csv", ".tex"))
+    heading = "kind of data" if "data" in _with_index(table) else "data"
+    marked = table if data is None and not settings.caveat() else table.assign(**{heading: mark})
+    for path in paths:
+        if path.suffix.lower() == ".tex":
+            from playtrace.latex import as_latex
+
+            with workspace.replacing(path) as scratch:
+                scratch.write_bytes(as_latex(_with_index(table), mark).encode())
+        else:
+            write_csv(marked, path)
     return table
 
 
-def save_claims(notebook: str, rows: Iterable[tuple[str, str, str, str, str]]) -> pd.DataFrame:
-    """Write a notebook's rows of ``docs/claims.md``: claim, paper, here, data and verdict."""
-    expected = "paper" if int(notebook) <= 6 else "prediction or rival"
-    claims = pd.DataFrame(rows, columns=["claim", expected, "here", "data", "verdict"])
-    if unknown := set(claims.verdict) - set(VERDICTS):
-        raise ValueError(f"Unknown verdicts {sorted(unknown)}: use one of {VERDICTS}.")
-    _save(claims, f"claims-{notebook}", "as each row says", column=False)
-    return claims.set_index("claim")
-
-
 def claims_of(notebook: str, variables: dict[str, Any]) -> pd.DataFrame:
-    """`save_claims` for the rows that ``notebooks/claims/NN.py`` makes of its variables."""
-    script = f"notebooks/claims/{notebook}.py"
-    folder = workspace.root() if (workspace.root() / script).exists() else workspace.bundle()
-    return save_claims(notebook, runpy.run_path(str(folder / script))["rows"](**variables))
+    """Save the rows of ``docs/claims.md`` that ``notebooks/claims/NN.py`` makes of `variables`."""
+    rows = runpy.run_path(str(workspace.find(f"notebooks/claims/{notebook}.py")))["rows"]
+    expected = "paper" if int(notebook) <= 6 else "prediction or rival"
+    claims = pd.DataFrame(rows(**variables), columns=["claim", expected, "here", "data", "verdict"])
+    return save_table(claims, f"claims-{notebook}", None).set_index("claim")
 
 
 def finding(text: str) -> None:
@@ -118,8 +77,3 @@ def finding(text: str) -> None:
 def agrees(holds: bool) -> str:
     """The verdict on one of the papers' claims."""
     return "agrees" if holds else "differs"
-
-
-def met(holds: bool) -> str:
-    """The verdict on one of our own targets."""
-    return "ours: met" if holds else "ours: missed"

@@ -1,9 +1,8 @@
 """Where a notebook's files go, and what they say of the settings that made them.
 
-``notebooks/published/`` has two files for each notebook. ``NN.json`` holds the settings behind
-``figures/`` and the prose, and ``NN-title.txt`` names what it publishes there. Only a whole run of
-``playtrace figures`` replaces those; a live kernel's versions go to ``results/``. The same holds
-for ``retired.txt``, which names what only earlier releases' notebooks write.
+There is one rule. Only a whole run of ``playtrace figures`` writes to ``figures/``, and everything
+else goes to ``results/``. ``notebooks/published/NN.json`` holds the settings behind ``figures/``
+and the prose.
 """
 
 import ast
@@ -19,75 +18,98 @@ from pathlib import Path
 from typing import Any
 
 from playtrace import workspace
-from playtrace.constants import constants_changed
 
-_MIXED = "settings were changed while the kernel ran"
-
-#: The notebook that this kernel runs, its variables, and each state that its settings have had.
-_number, _variables, _states = "", dict[str, Any](), set[str]()
+#: The number of the notebook that this kernel runs, and its variables.
+_number, _variables = "", dict[str, Any]()
 
 
 def whole_run() -> dict[str, Any]:
     """What ``playtrace figures`` tells its kernels; nothing in a live one.
 
-    ``stage`` stands in for the root, and ``folder`` is where the files must go, if that is decided.
+    ``stage`` stands in for the root. ``folder`` is where files go under ``--set`` or ``--width``.
+    ``edited`` marks the notebook of a user's own copy, whose ``figures/`` follows their edit.
     ``format``, ``publish``, ``paper`` and ``width`` are the command's flags.
     """
     return json.loads(os.environ.get("PLAYTRACE_RUN", "{}"))
 
 
-def _records(pattern: str, root: Path | None = None) -> list[str]:
-    folders = (root or workspace.root(), workspace.bundle())
-    paths = [path for each in folders for path in each.glob(f"notebooks/published/{pattern}")]
-    return [path.read_text("utf-8") for path in paths]
-
-
-def published(number: str, root: Path | None = None) -> dict[str, Any]:
+def published(number: str) -> dict[str, Any]:
     """The settings of a notebook's published run."""
-    texts = json.loads([*_records(f"{number}.json", root), "{}"][0])
+    record = workspace.find(f"notebooks/published/{number}.json")
+    texts = json.loads(record.read_bytes()) if record.exists() else {}
     return {name: ast.literal_eval(text) for name, text in texts.items()}
 
 
-def changes(number: str, variables: dict[str, Any], root: Path | None = None) -> dict[str, Any]:
-    """Those of a notebook's `variables` that are settings, and differ from the published ones."""
-    return {
-        name: variables[name]
-        for name, value in published(number, root).items()
-        if name in variables and repr(variables[name]) != repr(value)
-    }
+def _changes() -> dict[str, Any]:
+    """This kernel's settings that differ from the published ones."""
+    was = {} if whole_run().get("publish") else published(_number)
+    now = {name: _variables.get(name, value) for name, value in was.items()}
+    return {name: value for name, value in now.items() if repr(value) != repr(was[name])}
 
 
-def in_words(changed: Mapping[str, Any]) -> str:
-    """Settings as they are typed; a long one is cut short."""
-    return ", ".join(textwrap.shorten(f"{n} = {v!r}", 120) for n, v in changed.items())
+def _in_words(name: str, value: Any) -> str:
+    return textwrap.shorten(f"{name} = {value!r}", 120)
 
 
-def results_folder(number: str, changed: Mapping[str, Any]) -> Path:
-    """Where a run with `changed` settings writes, from the root; other settings, another folder.
+def folder_for(number: str, changed: Mapping[str, Any]) -> str:
+    """Where a whole run with `changed` settings writes; other settings, another folder.
 
-    >>> results_folder("04", {"SECONDS": 60, "BOTS": "openkore-2026"}).as_posix()
+    >>> folder_for("04", {"SECONDS": 60, "BOTS": "openkore-2026"})
     'results/04-SECONDS=60,BOTS=openkore-2026'
     """
     name = ",".join(f"{name}={value}" for name, value in changed.items())
     if not re.fullmatch(r"[\w=,.-]{1,80}", name):
         digest = hashlib.sha256(repr(changed).encode()).hexdigest()[:6]
         name = re.sub(r"[^\w=,.-]+", "_", name)[:60] + "-" + digest
-    return Path("results", f"{number}-{name}")
+    return f"results/{number}-{name}"
 
 
-def _changed(*_: Any) -> dict[str, Any]:
-    """This kernel's changes, which are noted after every cell."""
-    changed = {} if whole_run().get("publish") else changes(_number, _variables)
-    changed |= {"TABLES": "edited"} if _number and constants_changed() else {}
-    _states.add(repr(changed))
-    return changed
+def results_folder() -> Path:
+    """This run's own folder in ``results/``, from the root. A script's is ``results/`` itself.
+
+    A whole run with other settings is named after them, and any other after the notebook's file.
+    """
+    if (run := whole_run()) and (run["folder"] or _changes()):
+        return Path(run["folder"] or folder_for(_number, _changes()))
+    # JupyterLab and VS Code each have their way to tell a kernel its notebook.
+    file = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", os.getenv("JPY_SESSION_NAME"))
+    return Path("results", Path(file).stem if file else _number)
 
 
-def _elsewhere(changed: dict[str, Any]) -> Path:
-    """The folder for files that are not to be published."""
-    if changed and len(_states) == 1:
-        return results_folder(_number, changed)
-    return Path("results", f"{_number}-{'mixed' if len(_states) > 1 else 'live'}".lstrip("-"))
+def _folder() -> Path:
+    """Where figures and tables go, from the root."""
+    run = whole_run()
+    publishes = run and not run["folder"] and (run["edited"] or not _changes())
+    return Path("figures") if publishes else results_folder()
+
+
+def caveat() -> str:
+    """What a file must say besides its kind of data.
+
+    A live kernel may hold values from earlier settings, so its files name none.
+    """
+    if not whole_run():
+        return ". Not the published run" if results_folder() != Path("results") else ""
+    listed = ", ".join(_in_words(name, value) for name, value in _changes().items())
+    return listed and f". Not the published run: {listed}"
+
+
+def destination(name: str, data: str, endings: tuple[str, ...]) -> tuple[list[Path], str]:
+    """The files to write for `name`, and the words that they bear for their kind of `data`.
+
+    A `name` without one of the `endings` gets the first, and a second file if ``--format`` asks.
+    """
+    run, names = whole_run(), [name]
+    if not name.lower().endswith(endings):
+        asked = {"pdf": (".pdf", ".tex"), "svg": (".svg",)}.get(run.get("format", ""), ())
+        names = [name + ending for ending in endings if ending in (endings[0], *asked)]
+    folder = Path(run.get("stage") or workspace.root(), _folder())
+    if (workspace.root() / "figures").resolve() in (folder / name).resolve().parents:
+        raise ValueError(f"Only `playtrace figures` writes to figures/: give {name} another name.")
+    if not run:
+        stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+        print(f"Saved {names[0]} in {_folder().as_posix()}/.", file=stream)
+    return [folder / each for each in names], data + caveat()
 
 
 def as_html(text: str) -> str:
@@ -107,47 +129,12 @@ def show_box(heading: str, text: str, color: str) -> None:
 def check_settings(number: str, variables: dict[str, Any], folder: str | None = None) -> None:
     """Compare a notebook's ``globals()`` with its published settings, and say what has changed.
 
-    After a change, `save_figure`, `save_table` and `save_claims` write to ``results/``.
     A notebook that chooses where it writes gives that `folder`, for the notice to name.
     """
-    from IPython import get_ipython
-
-    global _number, _variables, _states
-    if variables is not _variables and (shell := get_ipython()):
-        shell.events.register("post_run_cell", _changed)
-    _number, _variables, _states = number, variables, _states if variables is _variables else set()
-    if changed := _changed():
-        was = published(number)
-        listed = [f"{in_words({n: v})} (published: {was.get(n)!r:.60})" for n, v in changed.items()]
-        place = Path(folder or whole_run().get("folder") or _elsewhere(changed)).as_posix()
+    global _number, _variables
+    _number, _variables, was = number, variables, published(number)
+    if listed := [f"{_in_words(n, v)} (published: {was[n]!r:.60})" for n, v in _changes().items()]:
         text = f"Changed: {'; '.join(listed)}. The prose describes the published run; the outputs "
-        text += f"and the closing finding describe this one. Its files go to {place}/."
-        if len(_states) > 1 and not folder:
-            text += " To have them named after the settings, restart the kernel and run all cells."
+        text += "and the closing finding describe this one. "
+        text += f"Its files go to {Path(folder or _folder()).as_posix()}/."
         show_box("This is not the published run.", text, "#E69F00")
-
-
-def file_names(name: str, endings: tuple[str, ...], added: Mapping[str, str]) -> list[str]:
-    """`name`, if it has one of the `endings`; else with the first, and any that --format adds."""
-    if name.lower().endswith(endings):
-        return [name]
-    return [name + end for end in (endings[0], added.get(whole_run().get("format", ""))) if end]
-
-
-def destination(name: str, data: str) -> tuple[Path, str]:
-    """The folder for a file called `name`, and the words for its kind of `data`, with any changes.
-
-    A kernel that has seen several settings may hold values from any of them, so it names none.
-    """
-    run, changed, root = whole_run(), _changed(), workspace.root()
-    words = _MIXED if len(_states) > 1 else in_words(changed)
-    mark = f"{data}. Not the published run: {words}" if words else data
-    if run:
-        folder = run["folder"] or (_elsewhere(changed) if words else "figures")
-        return Path(run["stage"], folder), mark
-    taken = "".join(_records("*.txt")).casefold().splitlines()
-    ours = Path(name).stem.casefold() in taken
-    folder = _elsewhere(changed) if changed or ours else Path("figures")
-    told = f"Saved {name} in {folder.as_posix()}/." + " The published one is unchanged." * ours
-    print(told, file=sys.stdout if "ipykernel" in sys.modules else sys.stderr)
-    return root / folder, mark

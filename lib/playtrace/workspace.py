@@ -3,7 +3,10 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+import signal
+import sys
+import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -24,24 +27,35 @@ def root() -> Path:
     return here
 
 
+def find(path: str) -> Path:
+    """A file of the notebooks or the data: the one under `root`, or else the shipped one."""
+    return root() / path if (root() / path).exists() else bundle() / path
+
+
 def recordings() -> Path:
-    """The recorded bots: the copy beside the notebooks if there is one, else the shipped one."""
-    local = root() / "data" / "recordings"
-    return local if (local / "openkore-2008").is_dir() else bundle() / "data" / "recordings"
+    """The folder of the recorded bots."""
+    return find("data/recordings/openkore-2008").parent
 
 
 @contextmanager
 def aside(folder: Path) -> Iterator[Path]:
-    """A scratch folder inside `folder`. Unlike tempfile's, it leaves its files ordinary rights."""
-    (scratch := folder / f".writing-{secrets.token_hex(6)}").mkdir(parents=True)
-    try:
-        yield scratch
-    except PermissionError as error:  # as Windows answers for a file that is open in Excel
-        file = error.filename2 if str(error.filename).startswith(str(scratch)) else error.filename
-        remedy = "Close the file if it is open, or check its rights"
-        raise PermissionError(error.errno, f"{error.strerror}. {remedy}", file) from None
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    """A scratch folder inside `folder`. Unlike tempfile's, it leaves its files ordinary rights.
+
+    SIGTERM would end the process on the spot, so while the folder exists it raises `SystemExit`.
+    """
+    scratch = folder / f".writing-{secrets.token_hex(6)}"
+    with ExitStack() as afterwards:
+        unhandled = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+        if unhandled and threading.current_thread() is threading.main_thread():
+            afterwards.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        afterwards.callback(shutil.rmtree, scratch, ignore_errors=True)
+        scratch.mkdir(parents=True)
+        try:
+            yield scratch
+        except PermissionError as error:  # as Windows answers for a file that is open in Excel
+            error.strerror = f"{error.strerror}. Close the file if it is open, or check its rights"
+            raise
 
 
 @contextmanager
@@ -50,17 +64,3 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     with aside(Path(path).parent) as folder:
         yield folder / Path(path).name
         (folder / Path(path).name).replace(path)
-
-
-def move_in(moves: Mapping[Path, Path | None], scratch: Path) -> None:
-    """Replace each path by its file, or remove it for None: all of them, or after an error none."""
-    with ExitStack() as undo:
-        for number, (target, source) in enumerate(moves.items()):
-            if target.is_file():
-                undo.callback(shutil.move, shutil.copy2(target, scratch / str(number)), target)
-                target.unlink()
-            if source is not None:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                undo.callback(target.unlink, missing_ok=True)
-                shutil.move(source, target)
-        undo.pop_all()

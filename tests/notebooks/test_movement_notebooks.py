@@ -31,7 +31,8 @@ def test_the_published_run_gives_the_committed_results(number, tmp_path):
     assert written and all((ROOT / "figures" / path.name).exists() for path in written)
     for path in (path for path in written if path.suffix == ".csv"):
         committed = pd.read_csv(ROOT / "figures" / path.name)
-        pd.testing.assert_frame_equal(pd.read_csv(path), committed, rtol=1e-4, obj=path.name)
+        live = pd.read_csv(path).replace(r"\. Not the published run$", "", regex=True)
+        pd.testing.assert_frame_equal(live[committed.columns], committed, rtol=1e-4, obj=path.name)
 
 
 @pytest.mark.parametrize("number", SMALL)
@@ -82,7 +83,7 @@ def test_04_with_one_minute(tmp_path):
     verdicts = table(result, "leave-one-out")
     right = (verdicts.label == verdicts.predicted).sum()
     assert right < 48 and f"gets {right} of 50" in result.finding
-    assert "SECONDS = 60" in verdicts.data.iloc[0]
+    assert "Not the published run" in verdicts.data.iloc[0]
     assert not re.search(r"-\d+ fewer", (result.files / "claims-04.csv").read_text("utf-8"))
 
 

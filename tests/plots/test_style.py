@@ -27,7 +27,7 @@ def figure(title="a < b & $c$"):
 def test_the_name_chooses_the_format(tmp_path):
     for name in ("a", "b.pdf", "c.svg", "d.png", "alpha-0.05"):
         style.save_figure(figure(), name, "simulated")
-    written = {path.name: path.read_bytes() for path in tmp_path.glob("figures/*")}
+    written = {path.name: path.read_bytes() for path in tmp_path.glob("results/*")}
     assert written.keys() == {"a.png", "b.pdf", "c.svg", "d.png", "alpha-0.05.png"}
     assert b"/FontFile2" in written["b.pdf"] and b"/Type3" not in written["b.pdf"]
 
@@ -35,29 +35,39 @@ def test_the_name_chooses_the_format(tmp_path):
 @pytest.mark.parametrize("name", ["a.pdf", "a.svg"])
 def test_an_unchanged_figure_is_an_unchanged_file(tmp_path, name):
     style.save_figure(figure(), name, "simulated")
-    first = (tmp_path / "figures" / name).read_bytes()
+    first = (tmp_path / "results" / name).read_bytes()
     style.save_figure(figure(), name, "simulated")
-    assert (tmp_path / "figures" / name).read_bytes() == first
+    assert (tmp_path / "results" / name).read_bytes() == first
 
 
 def test_an_svg_needs_no_font_and_its_text_stays_text(tmp_path):
     style.save_figure(figure(), "a.svg", "simulated")
-    root = ElementTree.parse(tmp_path / "figures/a.svg").getroot()
+    root = ElementTree.parse(tmp_path / "results/a.svg").getroot()
     assert not root.findall(".//{*}text")
     assert f"DejaVuSans-{ord('$') - 29:x}" in {
         path.get("id") for path in root.findall(".//{*}path")
     }
 
 
-@pytest.mark.parametrize("name", ["김철수 やまだ", "\U00013000"])
-def test_a_name_is_drawn_or_warned_of_once_whatever_the_fonts(name, caplog, tmp_path):
+def test_a_name_is_drawn_or_warned_of_whatever_the_fonts(caplog, tmp_path):
     files = [findfont(family) for family in matplotlib.rcParams["font.family"]]
-    drawn = all(any(FT2Font(file).get_char_index(ord(c)) for file in files) for c in name)
+    drawn = all(any(FT2Font(file).get_char_index(ord(c)) for file in files) for c in "김や")
     with warnings.catch_warnings(record=True, action="always") as caught:
-        style.use_style()
-        style.save_figure(figure(name), "a.pdf", "simulated")
-    assert len(caught) == (0 if drawn else 1) and not caplog.records
-    assert b"/Type3" in (tmp_path / "figures/a.pdf").read_bytes()
+        style.save_figure(figure("김や"), "a.pdf", "simulated")
+    assert bool(caught) != drawn and not caplog.records
+    assert b"/Type3" in (tmp_path / "results/a.pdf").read_bytes()
+
+
+def test_the_width_holds_under_a_tight_box(tmp_path):
+    matplotlib.rcParams["savefig.bbox"] = "tight"
+    style.save_figure(Figure((3.3, 2)), "a.svg", "simulated")
+    assert ElementTree.parse(tmp_path / "results/a.svg").getroot().get("width") == "237.6pt"
+
+
+@pytest.mark.parametrize(("alpha", "kept"), [(0.05, 1), (None, 3)])
+def test_the_angles_that_are_kept_are_drawn_dark(alpha, kept):
+    ax = movement.plot_significance(pd.Series([0.01, 0.5, None]), alpha, Figure().subplots())
+    assert (ax.collections[0].get_colors()[:, 0] < 0.5).sum() == kept
 
 
 def test_a_label_with_an_underscore_is_in_the_legend_and_names_do_not_overprint():

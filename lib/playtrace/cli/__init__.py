@@ -1,7 +1,6 @@
 """The ``playtrace`` command. Each subcommand imports what it needs, so that ``--help`` is quick."""
 
 import argparse
-import ast
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,15 +11,11 @@ from typing import Any
 from playtrace.cli import screening
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def _setting(text: str) -> tuple[str, str]:
     name, equals, value = (part.strip() for part in text.partition("="))
     if not (name and equals and value):
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, like SECONDS=60")
-    try:
-        constant = value.lower() in ("none", "true", "false")
-        return name.upper(), ast.literal_eval(value.capitalize() if constant else value)
-    except (ValueError, SyntaxError):
-        return name.upper(), value
+    return name.upper(), value
 
 
 def _figures(args: argparse.Namespace) -> None:
@@ -34,8 +29,8 @@ def _figures(args: argparse.Namespace) -> None:
         raise ValueError("--width goes with --paper, and takes 2 to 50 inches.")
     if args.paper and args.publish:
         raise ValueError("Only whole notebooks can be published: leave out --paper.")
-    flags = args.format, args.publish, args.paper, args.width
-    runner.make_figures(folder, args.numbers, dict(args.set), *flags)
+    flags = {name: vars(args)[name] for name in ("format", "publish", "paper", "width")}
+    runner.make_figures(folder, args.numbers, dict(args.set), **flags)
 
 
 def _parser() -> argparse.ArgumentParser:

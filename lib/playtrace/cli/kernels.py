@@ -7,7 +7,7 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from functools import partial
@@ -25,7 +25,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from tqdm import tqdm
 
-_WIDGET = "application/vnd.jupyter.widget-view+json"
+_as_python = TransformerManager().transform_cell
 _KERNEL_BYTES = 1_800_000_000  # what the hungriest notebook needs
 #: What would otherwise make a result depend on the user's settings, or on the number of cores.
 _PLAIN = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "MATPLOTLIBRC": os.devnull}
@@ -33,11 +33,12 @@ _PLAIN |= {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS"
 
 
 class Job(NamedTuple):
-    """A notebook as it is to be run, the file that it came from, and its kernel's environment."""
+    """A notebook's file, its cells as they are to run, and its kernel's environment."""
 
     path: Path
     notebook: nbformat.NotebookNode
     environment: Mapping[str, str]
+    saved_as: Path | None = None  # where the run is to be kept, from the root
 
 
 def tagged(notebook: nbformat.NotebookNode, *tags: str) -> list[nbformat.NotebookNode]:
@@ -45,8 +46,8 @@ def tagged(notebook: nbformat.NotebookNode, *tags: str) -> list[nbformat.Noteboo
     return [cell for cell in notebook.cells if {*tags} & {*cell.metadata.get("tags", [])}]
 
 
-def read(path: Path, settings: Mapping[str, Any] | None = None) -> nbformat.NotebookNode:
-    """A notebook, with `settings` assigned at the end of its cell tagged ``parameters``."""
+def read(path: Path) -> nbformat.NotebookNode:
+    """A notebook, in the present format."""
     try:
         notebook = nbformat.convert(nbformat.reader.reads(path.read_bytes()), 4)
         if any("id" in cell for cell in notebook.cells):  # some editors leave the version at 4.4
@@ -54,33 +55,55 @@ def read(path: Path, settings: Mapping[str, Any] | None = None) -> nbformat.Note
         nbformat.validate(notebook)
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
         raise ValueError(f"{path} is damaged. Restore it, or move it aside.") from None
-    for name, value in (settings or {}).items():
-        if name not in settings_of(path):
-            raise ValueError(f"{path.name} has no setting {name}.")
-        tagged(notebook, "parameters")[-1].source += f"\n{name} = {value!r}"
     return notebook
 
 
+def _assignments(cell: nbformat.NotebookNode) -> Iterator[tuple[str, ast.expr]]:
+    """Each name that a cell assigns to, and its value. A magic counts as its Python."""
+    with suppress(SyntaxError):  # running the cell reports it better
+        for line in ast.parse(_as_python(cell.source)).body:
+            if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+                target = line.targets[0] if isinstance(line, ast.Assign) else line.target
+                yield ast.unparse(target), line.value
+
+
 def settings_of(path: Path) -> dict[str, str]:
-    """Each setting in a notebook's cell tagged ``parameters``, as Python source."""
-    found = {}
-    for cell in tagged(read(path), "parameters"):
-        with suppress(SyntaxError):  # running the cell reports it better
-            for line in ast.parse(TransformerManager().transform_cell(cell.source)).body:
-                if isinstance(line, ast.Assign):
-                    found[ast.unparse(line.targets[0])] = ast.unparse(line.value)
-    return found
+    """Each setting in a notebook's cells tagged ``parameters``, as Python source."""
+    cells = tagged(read(path), "parameters")
+    return {name: ast.unparse(value) for cell in cells for name, value in _assignments(cell)}
+
+
+def with_settings(path: Path, settings: Mapping[str, Any]) -> nbformat.NotebookNode:
+    """A notebook with other values typed in, so that a setting computed from them follows."""
+    if unknown := settings.keys() - settings_of(path):
+        raise ValueError(f"{path.name} has no setting {min(unknown)}.")
+    for cell in tagged(notebook := read(path), "parameters"):
+        lines = _as_python(cell.source).encode().splitlines()  # ast counts columns in bytes
+        for name, old in reversed([each for each in _assignments(cell) if each[0] in settings]):
+            first, last = old.lineno - 1, (old.end_lineno or 0) - 1
+            before, after = lines[first][: old.col_offset], lines[last][old.end_col_offset :]
+            lines[first : last + 1] = [before + repr(settings[name]).encode() + after]
+            cell.source = b"\n".join(lines).decode()
+    return notebook
+
+
+def _needs_a_kernel(output: Mapping[str, Any]) -> bool:
+    """Whether it is a widget, which saved is dead text, or the blank that a progress bar leaves."""
+    return "application/vnd.jupyter.widget-view+json" in output or output == {"text/plain": ""}
 
 
 def _run(job: Job, manager: AsyncKernelManager, cores: int, bar: tqdm) -> bool:
     """Fill in a notebook's outputs. False if it needs public data that cannot be had."""
-    (path, notebook, environment), started = job, time.monotonic()
+    (path, notebook, environment, _), started = job, time.monotonic()
     if "transport_encryption" in manager.traits() and zmq.has("curve"):
         manager.transport_encryption = "auto"  # newer kernels warn when they go without
     client = NotebookClient(notebook, manager, resources={"metadata": {"path": path.parent}})
     client.record_timing, client.store_widget_state, client.coalesce_streams = False, False, True
     client.on_cell_executed = lambda **_: (bar.set_postfix_str(path.stem, False), bar.update())
     variables = {**os.environ, **_PLAIN, "LOKY_MAX_CPU_COUNT": str(cores), **environment}
+    variables["JPY_SESSION_NAME"] = str(path)  # as JupyterLab tells a kernel its notebook
+    for cell in (code := [cell for cell in notebook.cells if cell.cell_type == "code"]):
+        cell.outputs, cell.execution_count = [], None  # one tagged skip-execution would keep them
     try:
         asyncio.run(client.async_execute(cleanup_kc=True, env=variables))
     except (CellExecutionError, DeadKernelError) as error:
@@ -91,9 +114,8 @@ def _run(job: Job, manager: AsyncKernelManager, cores: int, bar: tqdm) -> bool:
         raise ValueError(f"{path.name} failed, so no file was changed. {cause}") from None
     bar.write(f"{path.name}: {time.monotonic() - started:.0f} s", sys.stderr)
 
-    # Widgets and progress bars need a live kernel: saved, they are dead text with a random id.
-    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        cell.outputs = [out for out in cell.outputs if _WIDGET not in out.get("data", {})]
+    for cell in code:
+        cell.outputs = [out for out in cell.outputs if not _needs_a_kernel(out.get("data", {}))]
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python"}
     return True

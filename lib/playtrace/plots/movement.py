@@ -91,10 +91,10 @@ def plot_prototypes(
 
 
 def plot_significance(p_values: pd.Series, alpha: float | None, ax: Axes | None = None) -> Axes:
-    """Each angle's p-value as a stem, black where it passes `alpha`."""
+    """Each angle's p-value as a stem, black where it passes `alpha`. With None, all pass."""
     ax = ax or plt.gca()
     height = -np.log10(p_values.clip(lower=1e-30))
-    passed = p_values < (alpha or 0)
+    passed = p_values < alpha if alpha is not None else np.full(len(p_values), True)
     ax.vlines(height.index, 0, height.fillna(0), color=np.where(passed, "#222", "#bbb"))
     if alpha:
         ax.axhline(-np.log10(alpha), color="C2", linewidth=1, label=f"p = {alpha:g}")

@@ -1,5 +1,6 @@
 """The look that every figure shares, and how a figure is saved."""
 
+import logging
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,20 +8,26 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
-import matplotlib.style
 import numpy as np
 import pandas as pd
+from matplotlib import rc_params_from_file
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font, get_font_names
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from playtrace import settings, workspace
-from playtrace.plots import fonts
 
 STYLE_SHEET = Path(__file__).with_name("playtrace.mplstyle")
+PRINT_SHEET = STYLE_SHEET.with_name("print.mplstyle")
 
 #: Each format's metadata, without what would make an unchanged figure a changed file.
 _UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+#: For names in Korean, Japanese and Chinese, on Linux, Windows and macOS.
+_FALLBACKS = {"Noto Sans CJK JP", "NanumGothic", "WenQuanYi Zen Hei", "Malgun Gothic", "Yu Gothic"}
+_FALLBACKS |= {"Microsoft YaHei", "Apple SD Gothic Neo", "Hiragino Sans", "Arial Unicode MS"}
 
 #: One colour per class (Okabe and Ito's palette), and per method (Paul Tol's).
 COLORS = {
@@ -58,8 +65,9 @@ COLORS = {
 def use_style() -> None:
     """Apply the style sheet, under which a ``$`` in a name is a dollar sign and not mathtext."""
     # A whole run starts from matplotlib's defaults, whatever the user's matplotlibrc says.
-    matplotlib.style.use(["default", STYLE_SHEET] if settings.whole_run() else STYLE_SHEET)
-    fonts.use_fallbacks()
+    plt.style.use(["default", STYLE_SHEET] if settings.whole_run() else STYLE_SHEET)
+    plt.rcParams["font.family"] = ["DejaVu Sans", *sorted(_FALLBACKS & set(get_font_names()))]
+    logging.getLogger("matplotlib.font_manager").setLevel("ERROR")  # a fallback may have no bold
     pd.set_option("display.max_colwidth", None, "display.precision", 3)
 
 
@@ -71,17 +79,15 @@ def at_width(width: float | None) -> Iterator[None]:
     """
     if width is not None and not 2 <= width <= 50:
         raise ValueError(f"The width must be from 2 to 50 inches, not {width!r}.")
-    sizes: Any = {"font.size": 7.5, "axes.titlesize": 8, "legend.fontsize": 7.5}
-    sizes |= {"legend.title_fontsize": 7.5, "lines.markersize": 3.5, "lines.linewidth": 1}
-    sizes["savefig.dpi"] = 300
+    sizes = rc_params_from_file(PRINT_SHEET, use_default_template=False)
     # Not `rc_context`, which would also undo the interactive mode that a kernel's first figure
     # switches on. No later figure would be shown.
-    before: Any = {name: matplotlib.rcParams[name] for name in sizes}
-    matplotlib.rcParams.update(sizes if width and width <= 7.5 else {})
+    before: Any = {name: plt.rcParams[name] for name in sizes}
+    plt.rcParams.update(sizes if width and width <= 7.5 else {})
     try:
         yield
     finally:
-        matplotlib.rcParams.update(before)
+        plt.rcParams.update(before)
 
 
 def log_axis(ax: Axes, which: str = "x") -> None:
@@ -98,23 +104,23 @@ def mark_data(figure: Figure, data: str) -> None:
     mark = textwrap.fill(f"Data: {data}", int(130 / size * figure.get_figwidth()))
     look: Any = {"style": "italic", "color": "#555", "parse_math": False}
     figure.supxlabel(mark, x=0.995, ha="right", size=size, **look)
-    fonts.warn_of_boxes(figure)
 
 
 def save_figure(figure: Figure, name: str, data: str) -> None:
-    """Mark a figure with its kind of `data` and write it to ``figures/<name>.png``.
+    """Mark a figure with its kind of `data` and write it to ``<name>.png``, at its own size.
 
-    A `name` that ends in ``.pdf``, ``.svg`` or ``.png`` chooses the format. Under changed
-    settings, or in place of a published file, it goes to ``results/``: see `playtrace.settings`.
+    A `name` that ends in ``.pdf``, ``.svg`` or ``.png`` chooses the format. `playtrace.settings`
+    says which folder the file goes to.
     """
-    names = settings.file_names(name, (".png", ".pdf", ".svg"), {"pdf": ".pdf", "svg": ".svg"})
-    folder, mark = settings.destination(names[0], data)
+    paths, mark = settings.destination(name, data, (".png", ".pdf", ".svg"))
     mark_data(figure, mark)
     # Journals ask for TrueType, but only Type 3 can hold every fallback's glyphs.
-    saving: Any = {"pdf.fonttype": 3 if fonts.foreign(figure) else 42, "svg.hashsalt": "playtrace"}
-    for file in names:
-        with workspace.replacing(folder / file) as scratch, matplotlib.rc_context(saving):
-            figure.savefig(scratch, metadata=_UNDATED[Path(file).suffix[1:].lower()])
+    text = "".join(each.get_text() for each in figure.findobj(Text)).replace("\n", "")
+    plain = set(map(ord, text)) <= get_font(findfont("DejaVu Sans")).get_charmap().keys()
+    saving: Any = {"pdf.fonttype": 42 if plain else 3, "svg.hashsalt": "playtrace"}
+    for path in paths:
+        with workspace.replacing(path) as scratch, plt.rc_context(saving | {"savefig.bbox": None}):
+            figure.savefig(scratch, metadata=_UNDATED[path.suffix[1:].lower()])
 
 
 @contextmanager
