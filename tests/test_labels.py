@@ -4,7 +4,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 import playtrace as pt
-from playtrace.labels import per_player
+from playtrace.labels import per_player, plain_bot
 
 IDS = pd.Index(["1", "10", "2"], name="player")  # as text sorts them
 BY_NUMBER = pd.Series(["a", "b", "c"], [1, 2, 10])
@@ -22,9 +22,7 @@ BY_NUMBER = pd.Series(["a", "b", "c"], [1, 2, 10])
         BY_NUMBER.rename_axis("player").reset_index(name="label"),
         BY_NUMBER.astype("category"),
         pd.concat([BY_NUMBER, BY_NUMBER, pd.Series({99: "d"})]),
-        ["a", "c", "b"],
         np.array([["a"], ["c"], ["b"]]),
-        pd.Series(["a", "c", "b"]),
     ],
 )
 def test_ids_of_any_type_go_by_id_and_the_rest_by_position(labels):
@@ -39,10 +37,10 @@ def test_ids_of_any_type_go_by_id_and_the_rest_by_position(labels):
         (BY_NUMBER.rename_axis("id"), pd.Index(list("xyz")), "'x' has no label"),
         (BY_NUMBER.to_dict(), pd.Index(list("xyz")), "'x' has no label"),
         (pd.concat([BY_NUMBER, pd.Series({"2": "d"})]), IDS, "'2' has more than one"),
-        (["a", None, "b"], IDS, "'10' has no label"),
-        (["a", np.nan, "b"], IDS, "'10' has no label"),
-        (["a", "", "b"], IDS, "'10' has no label"),
-        (pd.Series([True, None, False], dtype="boolean"), IDS, "'10' has no label"),
+        (np.array(["a", None, "b"]), IDS, "'10' has no label"),
+        (["a", np.nan, "b"], IDS.rename(None), "'10' has no label"),
+        (np.array(["a", "", "b"]), IDS, "'10' has no label"),
+        (pd.Series([True, None, False], dtype="boolean"), IDS.rename(None), "'10' has no label"),
         (["a", "b"], IDS, "one label each"),
         (pd.DataFrame({"a": [1] * 3, "b": 2}), IDS, "one column"),
         (pd.Series(range(11)), pd.Index(sorted(map(str, range(11)))), "numbered from 0"),
@@ -75,6 +73,56 @@ def test_a_plain_series_survives_scikit_learns_folds(numbered):
     counts, labels = numbered
     plain = pd.Series(per_player(labels, counts.index))
     scores = cross_val_score(
-        pt.PrototypeClassifier(None), counts.add_prefix("p", axis=0), plain, cv=3
+        pt.PrototypeClassifier(None), counts.rename(lambda name: f"p{name:>02}"), plain, cv=3
     )
     assert scores.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("kind", [list, tuple, pd.Series, np.array])
+def test_labels_listed_by_number_are_refused_where_the_players_are_sorted_as_text(numbered, kind):
+    counts, labels = numbered
+    with pytest.raises(ValueError, match="sorted as text"):
+        pt.leave_one_out(pt.PrototypeClassifier(None), counts, kind(labels.tolist()))
+    in_order = counts.rename(lambda name: name.zfill(2)).sort_index()
+    result = pt.leave_one_out(pt.PrototypeClassifier(None), in_order, kind(labels.tolist()))
+    assert (result.predicted == result.label).all()
+
+
+@pytest.mark.parametrize("twin", ["1", 1, 1.0])
+def test_one_id_twice_is_refused(numbered, twin):
+    counts, labels = numbered
+    counts = pd.concat([counts, counts[:1].rename({"1": twin})])
+    with pytest.raises(ValueError, match="has two rows"):
+        pt.leave_one_out(pt.PrototypeClassifier(None), counts, labels)
+
+
+def test_groups_as_numbers_and_as_text_are_one(numbered):
+    counts, labels = numbered
+    groups = {n: (n + 1) // 2 for n in range(1, 13)}
+    mixed = {n: str(group) if n % 2 else group for n, group in groups.items()}
+    counts[90] += np.arange(12)
+    plain, found = (
+        pt.leave_one_out(pt.PrototypeClassifier(None), counts, labels, groups=each)
+        for each in (groups, mixed)
+    )
+    pd.testing.assert_frame_equal(plain, found)
+
+
+@pytest.mark.parametrize(
+    ("classes", "flag", "bot"),
+    [
+        (["bots", "humans"], None, "bots"),
+        (["Cheater", "Legit"], None, "Cheater"),
+        (["human", "openkore"], None, "openkore"),
+        (["not bot", "bot"], None, "bot"),
+        ([False, True], "is_human", False),
+        ([0, 1], "isBot", 1),
+        (["no", "yes"], "cheater", "yes"),
+        ([False, True], "not_bot", None),
+        ([False, True], "label", None),
+        (["a", "b"], "is_bot", None),
+        (["bot", "cheater"], None, None),
+    ],
+)
+def test_the_bots_are_known_by_plain_names_and_never_by_order(classes, flag, bot):
+    assert plain_bot(classes, flag) == plain_bot(classes[::-1], flag) == bot

@@ -115,23 +115,27 @@ def accuracies(
     for seed, part in np.ndindex(rounds, parts):
         rows = np.flatnonzero(deal(target, groups, parts, seed) == part)
         found[seed, part] = balanced(judge(rows), target[rows])
-    freedom = rounds * (parts - 1)
+    freedom, verdicts = rounds * (parts - 1), right.to_numpy(bool).T
+    # More players should not do worse. Where they do, leaving one out has tipped the balance of
+    # the classes against them, and we count the shortfall as error too.
+    shortfall = np.maximum(found.mean(axis=(0, 1)) - balanced(right, target), 0)
 
-    def with_ends(values: np.ndarray, in_parts: np.ndarray) -> tuple[list[float], float]:
-        """The estimate with its two ends, and its standard error."""
-        error = np.sqrt(in_parts.var(axis=1, ddof=1).mean() * 2 / parts)
+    def error_of(weights: np.ndarray) -> float:
+        """The standard error of a weighted sum of the methods' accuracies."""
+        variance = (found @ weights).var(axis=1, ddof=1).mean() * 2 / parts
+        return np.sqrt(variance + (shortfall @ weights) ** 2)
+
+    def with_ends(values: np.ndarray, error: float, least: int) -> list[float]:
         middle, low, high = _exact(values, target, groups)
-        reach, least = stdtrit(freedom, 0.975) * error, 0 if values.dtype == bool else -1
-        ends = np.clip([min(low, middle - reach), max(high, middle + reach)], least, 1)
-        return [middle, *ends], error
+        reach = stdtrit(freedom, 0.975) * error
+        return [middle, *np.clip([min(low, middle - reach), max(high, middle + reach)], least, 1)]
 
-    table = np.full((right.shape[1], 7), np.nan)
-    verdicts = right.to_numpy(bool).T
+    table, alone = np.full((len(verdicts), 7), np.nan), np.eye(len(verdicts))
     for method, own in enumerate(verdicts):
-        table[method, :3], _ = with_ends(own, found[..., method])
+        table[method, :3] = with_ends(own, error_of(alone[method]), 0)
         if method:
-            gains = 1 * own - verdicts[0]
-            table[method, 4:], error = with_ends(gains, found[..., method] - found[..., 0])
+            gains, error = 1 * own - verdicts[0], error_of(alone[method] - alone[0])
+            table[method, 4:] = with_ends(gains, error, -1)
             between = 2 * stdtr(freedom, -abs(table[method, 4]) / error) if error else 0
             table[method, 3] = max(between, _sign_flip_test(gains, target, groups))
     columns = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]

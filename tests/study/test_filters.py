@@ -44,12 +44,43 @@ def test_seconds_count_from_each_players_first_move(study):
 
 
 @pytest.mark.parametrize(
-    ("names", "bot"), [((True, False), None), ((1, 0), None), (("cheat", "fair"), "cheat")]
+    ("names", "flag", "bot"),
+    [
+        ((True, False), "is_bot", None),
+        ((0, 1), "is_human", None),
+        (("bots", "humans"), "label", None),
+        (("cheater", "legit"), "label", None),
+        (("a", "b"), "label", "a"),
+        ((True, False), "label", True),
+    ],
 )
-def test_who_counts_as_accused(study, names, bot):
-    labels = study.labels.map(dict(zip(["bot", "human"], names, strict=True)))
-    row = pt.compare_filters({"a": {}}, study.moves, labels, 60, bot=bot).iloc[0]
-    assert (row.accused, row.missed) == (1, 4)
+def test_who_counts_as_accused(study, names, flag, bot):
+    labels = study.labels.map(dict(zip(["bot", "human"], names, strict=True))).rename(flag)
+    table, held = pt.compare_filters(
+        {"a": {}}, study.moves, labels, 60, bot=bot, return_predictions=True
+    )
+    assert (table.accused[0], table.missed[0]) == (1, 4) and table.auc[0] > 0.9
+    assert ((held.score > 0) == (held.predicted == names[0])).all()
+    if bot is not None:
+        with pytest.raises(ValueError, match="Say so with bot="):
+            pt.compare_filters({"a": {}}, study.moves, labels)
+
+
+@pytest.mark.parametrize("names", [range(1, 51), [f"z{99 - n}" for n in range(50)]])
+def test_labels_in_a_list_are_refused_unless_their_order_is_plain(study, names):
+    ids = dict(zip(study.labels.index, map(str, names), strict=True))
+    moves, listed = study.moves.assign(player=study.moves.player.map(ids)), study.labels.tolist()
+    with pytest.raises(ValueError, match=r"dict\(zip\(ids, labels\)\)"):
+        pt.compare_filters({"a": {}}, moves, listed)
+    for table, labels in [(moves, dict(zip(names, listed, strict=True))), (study.moves, listed)]:
+        assert pt.compare_filters({"a": {}}, table, labels, intervals=False).right[0] == 48
+
+
+def test_a_filters_own_seconds_hold_where_they_are_the_shorter(study):
+    filters = {"all": {}, "own": {"seconds": 30}}
+    table = pt.compare_filters(filters, *study[:2], [20, 30, 600], intervals=False)
+    assert table.seconds.tolist() == [20, 30, 600, 20, 30, 30]
+    assert table.right[3:].tolist() == table.right[[0, 1, 1]].tolist() != table.right[:3].tolist()
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ CONTROLS: dict[str, tuple[str, Any, Any, str]] = {
     "min_step": ("shortest step", 0, [0, 1.4, 2, 3, 5, 8], "Skip turns with a shorter step"),
     "bin_width": ("bin width (°)", 1, [1, 2, 3, 5, 10, 15, 30, 45], "Merge neighbouring angles"),
     "floor": ("floor", "usual", [1e-5, 1e-4, 0.001, 0.01, "usual"], "Added to prototypes' shares"),
+    "margin": ("margin", 0, [0, 0.01, 0.05, 0.1, 0.2], "The benefit of the doubt, off each score"),
     "test": ("t-test", "student", ("student", "welch"), "Welch allows for unequal spreads"),
     "correction": ("correction", "none", ("none", "bonferroni", "fdr"), "For making many tests"),
     "select": ("select in folds", "inside", ("inside", "outside"), "Outside leaks, and flatters"),

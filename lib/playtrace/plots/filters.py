@@ -23,7 +23,7 @@ _LONGEST_PATH = 2200  # moves; more make a blot, and slowly
 #: The panels on a screen, in inches: left, top, width and height. They are the prototypes and the
 #: distances; and a player's path, histogram and reasons.
 _PANELS = [(0.63, 0.29, 4.77, 2.66), (6.2, 0.29, 2.66, 2.66)]
-_PANELS += [(0.63, 3.75, 2.1, 2.1), (3.45, 3.75, 2.9, 2.1), (6.9, 3.75, 1.8, 2.1)]
+_PANELS += [(0.63, 3.75, 2.1, 2.1), (3.45, 3.75, 2.7, 2.1), (6.9, 3.75, 1.8, 2.1)]
 
 
 def headline(trial: Trial) -> tuple[str, str]:
@@ -63,7 +63,7 @@ def _name_bins(ax: Axes, bins: pd.Index, most: int) -> None:
             .mean()
         )
         shown = middles[:: -(-len(middles) // most)]
-        ax.set_xticks(shown, [str(name)[:12] for name in shown.index], size=7)
+        ax.set_xticks(shown, [str(name)[:12] for name in shown.index], size=6.5)
         ax.set_xlabel(", then by ".join(filter(None, bins.names)) or "column")
 
 

@@ -10,7 +10,6 @@ from playtrace.movement.kinds import kind_counts
 from playtrace.movement.steps import first_seconds
 
 SETTINGS = ("seconds", "counts", "repeats", "rounding", "split_segments", "min_step", "where")
-_PROBED = 20  # players, on whom a filter's own function is tried a second time
 _CUT = (
     "Some angles are never counted, so shares are of the chosen turns alone. To compare only some "
     "angles, as the paper does, use keep."
@@ -40,12 +39,11 @@ def _own_table(function: Callable, moves: pd.DataFrame, players: pd.Index) -> pd
 def _are_counts(function: Callable, moves: pd.DataFrame, table: pd.DataFrame) -> bool:
     """Counts grow when everyone plays the same again, however weighted or smoothed. Means do not.
 
-    Rows with one total, such as shares or the first hundred turns, will do as well.
+    Whole numbers need no such proof, and shares that add up to 1 will do as well.
     """
     totals = table.sum(axis=1)
-    if len(table) == 1 or np.isclose(totals, totals.max()).mean() > 0.5:
+    if not (table % 1).any(axis=None) or np.allclose(totals[totals != 0], 1):
         return True
-    moves = moves[moves.player.isin(table.index)]
     moves = moves.assign(segment=moves.get("segment", 0))
     later = {name: moves[name] + np.ptp(moves[name]) + 1 for name in ("time", "segment")}
     twice = pd.concat([moves, moves.assign(**later)], ignore_index=True)
@@ -85,7 +83,7 @@ def count(
     # Among other features, 0 is a value like any other, unless the player made no turn at all.
     zeros = (table == 0).all(axis=1) & (as_shares | ~whole.any(axis=1))
     known = (table.notna().any(axis=1) & ~zeros).to_numpy()
-    if as_shares and known.any() and not _are_counts(counts, seen, table[known][:_PROBED]):
+    if as_shares and known.any() and not _are_counts(counts, seen, table):
         raise ValueError(
             "This table is not of counts: it does not grow with the log. Prototypes would turn it "
             "into shares, so give the filter a model, like LinearDiscriminantAnalysis(). If they "

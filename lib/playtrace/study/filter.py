@@ -14,9 +14,22 @@ from playtrace.study.players import Players
 from playtrace.validation import UNDECIDED, NothingToCompare
 
 #: Our choice, made with every data set of `datasets.benchmark` in view. Notebook 13 has the case.
-RECOMMENDED_FILTER = {"counts": "strides", "alpha": None, "distance": "likelihood", "floor": 0.001}
+RECOMMENDED_FILTER = {
+    "counts": "strides",
+    "alpha": None,
+    "distance": "likelihood",
+    "floor": 0.001,
+    "margin": 0.1,
+}
 
-_KNOWN = (*counting.SETTINGS, *PrototypeClassifier().get_params(), "select", "model", "best")
+_KNOWN = (
+    *counting.SETTINGS,
+    *PrototypeClassifier().get_params(),
+    "select",
+    "model",
+    "margin",
+    "best",
+)
 
 
 def _scored(fitted: Any, held: Any) -> dict[str, Any]:
@@ -27,6 +40,11 @@ def _scored(fitted: Any, held: Any) -> dict[str, Any]:
     if hasattr(fitted, "predict_proba"):
         return found | {"score": fitted.predict_proba(held)[:, 1] - 0.5}
     return found | {"score": (found["predicted"] == fitted.classes_[1]) - 0.5}
+
+
+def _sign(bot: Any, human: Any) -> int:
+    """scikit-learn's scores favour the later class in sorted order, and ours the bots."""
+    return 1 if bot > human else -1
 
 
 def _reads_no_names(model: Any) -> bool:
@@ -49,6 +67,8 @@ class Filter:
         - ``counts``: ``"angles"``, ``"strides"``, ``"angle pairs"`` or ``"step kinds"``; or a
           function from moves to a table by player.
         - ``model``: any scikit-learn classifier of that table, in place of the prototypes.
+        - ``margin``: the benefit of the doubt. It is taken off every score, so a player must be
+          that much nearer the bots to be called one.
         - ``select``: as for `leave_one_out`.
         - ``best``: a list of filters. Fitting takes the one that leave-one-out finds most accurate
           on the training players, and of equals the first. Other settings apply to them all.
@@ -83,7 +103,9 @@ class Filter:
             raise ValueError("A list of filters to choose from needs at least one.")
         self.counting = {name: settings.pop(name) for name in counting.SETTINGS if name in settings}
         self.select, self.model = settings.pop("select", "inside"), settings.pop("model", None)
-        self.as_shares = self.model is None
+        self.margin, self.as_shares = settings.pop("margin", 0), self.model is None
+        if not isinstance(self.margin, int | float) or not np.isfinite(self.margin):
+            raise ValueError(f"margin must be a number, such as 0.1, not {self.margin!r}.")
         if self.model is None:
             self.model = PrototypeClassifier(**settings)
         elif not (hasattr(self.model, "fit") and hasattr(self.model, "predict")):
@@ -132,7 +154,10 @@ class Filter:
         if not hasattr(self._fitted(), "explain"):
             raise ValueError("Only prototypes can explain a score, and this filter has a model.")
         table, known, _ = self._count(moves)
-        return self._sign * self.model_.explain(table[known]).reindex(table.index)
+        parts = _sign(self.bot_, self.human_) * self.model_.explain(table[known])
+        shares = self.model_.histograms(table[known]) * self.model_.selected_
+        doubt = self.chosen_.margin * shares.div(shares.sum(axis=1), axis=0)  # borne by each turn
+        return (parts - doubt.fillna(0)).reindex(table.index)
 
     # The rest works on the players of one study, by their positions.
 
@@ -148,7 +173,6 @@ class Filter:
             self.chosen_, self.model_ = self, validation.fit(self.model, samples, labels, groups)
             self._columns = players.counted(self.as_shares, self.counting).table.columns
         self.bot_, self.human_ = players.bot, players.human
-        self._sign = 1 if players.bot > players.human else -1
         return self
 
     def held_out(self, players: Players, rows: np.ndarray, folds: np.ndarray) -> pd.DataFrame:
@@ -173,8 +197,7 @@ class Filter:
             table = validation.held_out(model, samples, labels, groups, _scored, folds=folds[has])
         except NothingToCompare:
             table = pd.DataFrame(index=known, columns=["predicted", "score"])
-        sign = 1 if players.bot > players.human else -1
-        return _verdicts(table.set_axis(known), rows, sign, players.human)
+        return self._verdicts(table.set_axis(known), rows, players.bot, players.human)
 
     def _choice(self, players: Players, rows: np.ndarray, folds: np.ndarray) -> int:
         """Which candidate does best on these players."""
@@ -207,14 +230,16 @@ class Filter:
         samples = table.to_numpy()[known] if _reads_no_names(model) else table[known]
         found = _scored(model, samples) if known.any() else {"predicted": [], "score": []}
         answers = pd.DataFrame(found, table.index[known])
-        return _verdicts(answers, table.index, self._sign, self.human_)
+        return self.chosen_._verdicts(answers, table.index, self.bot_, self.human_)
 
-
-def _verdicts(table: pd.DataFrame, everyone: Any, sign: int, human: Any) -> pd.DataFrame:
-    """With scores that point to the bots, ties given to the humans, and the absent undecided."""
-    table = table if len(table) == len(everyone) else table.reindex(everyone)
-    score = sign * np.asarray(table.get("score", np.nan), float)
-    predicted = table.predicted.to_numpy(object, copy=True)
-    predicted[score == 0] = human
-    predicted[pd.isna(predicted)] = UNDECIDED
-    return table.assign(predicted=pd.Series(predicted, table.index, object), score=score)
+    def _verdicts(self, table: pd.DataFrame, everyone: Any, bot: Any, human: Any) -> pd.DataFrame:
+        """A model's answers with the margin applied. A tie is human, and the absent undecided."""
+        table = table if len(table) == len(everyone) else table.reindex(everyone)
+        score = _sign(bot, human) * np.asarray(table.get("score", np.nan), float) - self.margin
+        predicted = table.predicted.to_numpy(object, copy=True)
+        predicted[score == 0] = human
+        if self.margin:
+            predicted[score > 0], predicted[score < 0] = bot, human
+            table = table.assign(**table.filter([f"to {bot}"]) + self.margin)
+        predicted[pd.isna(predicted)] = UNDECIDED
+        return table.assign(predicted=pd.Series(predicted, table.index, object), score=score)

@@ -1,0 +1,86 @@
+"""Intervals, tests and the AUC, held to their promises in simulated studies.
+
+The tests run few studies; `bench_movement.py statistics` runs enough to measure the rates.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+from simulated_studies import compared, rates, study
+from sklearn.linear_model import LogisticRegression
+
+import playtrace as pt
+from playtrace.intervals import accuracies, deal
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("logs", [1, 2])
+def test_equal_filters_are_seldom_told_apart_and_the_intervals_cover(logs):
+    found = pd.DataFrame([rates(signal, logs, 20) for signal in (0, 0.15, 0.3)])
+    assert found.accuracy[0] < 0.55 and found.accuracy[2] > 0.85
+    assert found["false alarms"].mean() <= 0.1 and found.coverage.min() >= 0.9
+    assert 0.45 <= found.auc[0] <= 0.55
+
+
+def test_a_large_difference_is_found():
+    p = [compared(seed, [0, 0.6]).p[1] for seed in range(6)]
+    assert np.mean(np.array(p) < 0.05) >= 0.5
+
+
+@pytest.mark.slow
+def test_a_model_that_learns_only_the_larger_class_is_at_chance():
+    """Leaving a player out makes theirs the smaller class, so every verdict is wrong."""
+    blind = {"model": LogisticRegression(C=1e-6)}
+    table = pd.concat(compared(seed, [0], players=20, **blind) for seed in range(8))
+    assert (table.accuracy == 0).all() and (table.high >= 0.5).all()
+    assert 0.4 < table.auc.mean() < 0.6
+
+
+@pytest.mark.slow
+def test_choosing_inside_the_folds_does_not_flatter():
+    flattered, honest = [], []
+    for seed in range(10):
+        moves, labels, _, counts = study(seed, players=24)
+        ideas = [{"counts": counts(0), "alpha": None} for _ in range(6)]
+        filters = dict(enumerate(ideas)) | {"best": ideas}
+        accuracy = pt.compare_filters(filters, moves, labels, intervals=False).accuracy
+        flattered.append(accuracy[:6].max()), honest.append(accuracy[6])
+    assert np.mean(honest) < 0.55 < np.mean(flattered)
+
+
+def fixed(right, labels, groups):
+    return accuracies(lambda rows: right[rows], pd.DataFrame(right), labels, groups)
+
+
+@pytest.mark.parametrize(("logs", "low"), [(1, 0.84), (2, 0.71)])
+def test_a_perfect_score_is_not_certain(logs, low):
+    table = fixed(np.ones((28, 2), bool), ["bot"] * 14 + ["human"] * 14, np.arange(28) // logs)
+    assert table.low.round(2).tolist() == [low] * 2 and table.p[1] == 1
+    assert table.lead_low[1] < 0 < table.lead_high[1]
+
+
+def test_p_is_never_below_the_sign_tests():
+    right = np.array([[False, True]] * 8 + [[True, False]] + [[True, True]] * 11)
+    assert fixed(right, ["bot", "human"] * 10, np.arange(20)).p[1] >= 20 / 2**9 - 0.004
+
+
+@pytest.mark.parametrize("together", [0, 1])
+@pytest.mark.parametrize("chances", [(0.7, 0.9), (0.97, 0.99)])
+def test_unequal_groups(together, chances):
+    """Seven programs and thirty people. A log shares its group's luck, or does not."""
+    rng, sizes = np.random.default_rng(0), [1, 1, 2, 2, 2, 3, 3] + [1] * 27 + [2] * 3
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    chance, faults = np.where(groups < 7, *chances)[:, None], []
+    for _ in range(60):
+        luck = rng.random((len(groups), 2))
+        row = fixed((luck[groups] if together else luck) < chance, groups < 7, groups).iloc[1]
+        covered = row.low <= np.mean(chances) <= row.high
+        faults.append([not covered, not row.lead_low <= 0 <= row.lead_high, row.p < 0.05])
+    assert np.mean(faults, axis=0).max() <= 0.05
+
+
+def test_dealing_keeps_groups_whole_and_classes_even():
+    groups = np.arange(60) // 2
+    parts = deal(groups < 10, groups, 5, seed=3)
+    assert (parts[::2] == parts[1::2]).all()
+    assert pd.crosstab(parts, groups < 10).to_numpy().tolist() == [[8, 4]] * 5
