@@ -1,6 +1,6 @@
 import pytest
 
-from playtrace.read import read_labels
+from playtrace import read_labels
 
 PLAYERS = ["007", "NA", "=1+1"]
 

@@ -36,9 +36,9 @@ def test_newest_first_is_oldest_first_for_any_players(by):
     assert_frame_equal(read_moves(moves[::-1]), read_moves(moves))
 
 
-def test_a_clock_that_restarts_and_its_two_remedies(case):
+def test_a_clock_that_restarts_and_its_remedies(case):
     path = case("clock-restarts.csv")
-    with pytest.warns(UserWarning, match="runs back 1 time.*row 12.*'segment'.*'time': None"):
+    with pytest.raises(ValueError, match="runs back 1 time.*row 12.*order='file'.*'segment'"):
         read_moves(path)
     moves = read_moves(path, columns={"segment": "round"})
     assert angles(moves) == {180: 16} and moves.time.tolist() == list(range(20))
@@ -56,10 +56,16 @@ def test_a_clock_that_restarts_and_its_two_remedies(case):
     ],
     ids=["two rounds", "many rounds", "set back", "wraps", "newest first"],
 )
-def test_any_clock_that_runs_back_is_reported(times):
+def test_any_clock_that_runs_back_is_refused_until_the_order_is_given(times):
+    rows = log(times, action=[f"a{n}" for n in range(len(times))], y=np.arange(len(times)) % 2 * 9)
     for read in read_moves, read_actions:
-        with pytest.warns(UserWarning, match="clock runs back"):
-            read(log(times, action="walk"))
+        with pytest.raises(ValueError, match="clock runs back"):
+            read(rows)
+    assert load("moves", rows, order="time").table.time.tolist() == sorted(times)
+    moves = read_moves(rows, order="file")
+    played = rows[::-1] if times[0] > times[1] else rows
+    assert moves.x.tolist() == played.x.tolist() and moves.time.is_monotonic_increasing
+    assert moves.segment.tolist() == (played.time.diff() < 0).cumsum().tolist()
 
 
 @pytest.mark.parametrize("size", [4, 5, 20, 500])
@@ -94,9 +100,7 @@ def test_actions_listed_kind_by_kind_give_no_warning():
 
 def test_named_rounds_keep_the_order_of_play():
     moves = log([0, 1, 2] * 2, segment=["warmup"] * 3 + ["final"] * 3)
-    with pytest.raises(ValueError, match="overlaps.*name the column"):
-        read_moves(moves)
-    assert read_moves(moves, columns="segment=segment").x.tolist() == list(range(6))
+    assert read_moves(moves).x.tolist() == list(range(6))
 
 
 def test_a_segment_that_returns_on_a_running_clock_is_a_new_one():
@@ -240,11 +244,15 @@ def test_exports_that_overlap_in_part_keep_real_repeats(start):
         assert_frame_equal(read_actions([actions[:13], actions[7:]]), read_actions(actions))
 
 
-def test_exports_that_were_joined_into_one_file():
-    moves = log(NOW + np.arange(20))
-    with pytest.warns(UserWarning, match="exported twice"):
-        twice = read_moves(pd.concat([moves[:10], moves]))
-    assert_frame_equal(twice.drop_duplicates(ignore_index=True), read_moves(moves))
+@pytest.mark.parametrize("start", [0, NOW])
+@pytest.mark.parametrize("pages", [(20, 0), (10, 0), (13, 7)], ids=["all", "first part", "middle"])
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_exports_that_were_joined_into_one_file(start, pages, step):
+    rows = log(start + np.arange(20), action="hit")[::step]
+    for read in read_moves, read_actions:
+        with pytest.warns(UserWarning, match=f"dropped {pages[0] - pages[1]} row.s. that repeat"):
+            twice = read(pd.concat([rows[: pages[0]], rows[pages[1] :]]))
+        assert_frame_equal(twice, read(rows))
 
 
 def test_rounds_that_begin_alike_are_no_repeats():
@@ -275,7 +283,7 @@ def test_uneven_ground(save, prefix, style):
         table = pd.DataFrame({"x": east, "y": y, "z": z}).add_prefix(prefix)
         return save(table.to_csv(index_label="t", **style))
 
-    with pytest.warns(UserWarning, match=f"'y': '{prefix}z'"):
+    with pytest.raises(ValueError, match=f"'y': '{prefix}z'"):
         read_moves(saved(height, north))
     for z in height, 0, "upstairs", None:
         assert read_moves(saved(north, z)).y.tolist() == pytest.approx(north)

@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 import wire
 
-from playtrace.read import files, load, read_actions, read_labels, read_moves
+from playtrace import read_labels
+from playtrace.read import files, load, read_actions, read_moves
+from playtrace.read.logs import is_timed
 
 HEADER = ["player", "time", "x", "y"]
 ROWS = [["ann", 0, 0, 0], ["ann", 1, 4, 0], ["ann", 2, 4, 4], ["ann", 3, 0, 4], ["ann", 4, 0, 9]]
@@ -114,9 +116,9 @@ def test_a_first_label_that_could_be_a_columns_name(save, header):
 def test_no_times(case, follow):
     path = case("no-times.csv")
     moves = follow(read_moves, path, "no column 'time'")
-    assert rows(moves.assign(player="ann")) == ROWS and moves.attrs == {"timed": False}
-    assert read_moves(moves).attrs == read_moves(path, columns="time=none").attrs == moves.attrs
-    assert read_moves(FRAME).attrs == {}
+    assert rows(moves.assign(player="ann")) == ROWS and not is_timed(moves)
+    assert not is_timed(read_moves(moves)) and not is_timed(read_moves(path, columns="time=none"))
+    assert is_timed(read_moves(FRAME))
     with pytest.warns(UserWarning, match="max_gap_s had no effect"):
         assert set(read_moves(path, columns="time=", max_gap_s=0.5).segment) == {0}
 
@@ -128,10 +130,11 @@ def test_files_without_times_follow_each_other_as_given():
 
 def test_a_workbooks_numbers_dates_and_sheets(save):
     sheet = [HEADER, [150001, (45365.5,), 1.234, 0], ["150001", (45365.5 + 1 / 86400,), 2, 0]]
-    path = save(wire.workbook(mon=sheet, tue=sheet, who=[["player", "label"], [7, "a"], [8, "b"]]))
+    with pytest.raises(ValueError, match="sheets 'mon', 'tue' each hold.*Save them apart"):
+        read_moves(save(wire.workbook(mon=sheet, tue=sheet)))
+    path = save(wire.workbook(mon=sheet, who=[["player", "label"], [7, "a"], [8, "b"]]))
     for options in {}, {"decimal": ","}:
-        with pytest.warns(UserWarning, match="sheet 'mon' only; save 'tue'"):
-            moves = read_moves(path, **options)
+        moves = read_moves(path, **options)
         assert rows(moves) == [["150001", 1710417600, 1.234, 0], ["150001", 1710417601, 2, 0]]
     assert read_labels(path).label.to_dict() == {"7": "a", "8": "b"}
 

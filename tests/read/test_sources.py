@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import playtrace as pt
 from playtrace import workspace
-from playtrace.read import load, read_moves, sources
+from playtrace.read import load, read_moves, several
 
 
 def table(times, player="a"):
@@ -77,7 +77,7 @@ def test_nameless_players_of_like_named_files_stay_apart(save):
 def test_reading_in_parallel_changes_nothing(monkeypatch):
     pattern = workspace.recordings() / "formats" / "*.gz"
     serial = read_moves(pattern, by_file=True)
-    monkeypatch.setattr(sources, "_WORTH_PROCESSES_BYTES", 0)
+    monkeypatch.setattr(several, "_WORTH_PROCESSES_BYTES", 0)
     assert_frame_equal(read_moves(pattern, by_file=True), serial)
 
 
@@ -89,7 +89,7 @@ def test_reading_in_parallel_changes_nothing(monkeypatch):
         ({"columns": "who"}, "like 'player=who"),
         ({"time_unit": "days"}, "time_unit must be"),
         ({"max_jump": -1}, "max_jump must be above 0"),
-        ({"encoding": "korean2"}, "Unknown encoding"),
+        ({"order": "rows"}, "order must be 'file' or 'time'"),
         ({"client": "2007"}, "Unknown client version 2007: give one of 20070521"),
         ({"keys": "1,2"}, "three numbers"),
     ],

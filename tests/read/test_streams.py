@@ -167,6 +167,19 @@ def test_a_connection_is_a_session_and_a_teleport_is_not(save):
     assert read_actions(save(pcap(packets)), max_gap_s=60).segment.tolist() == [0, 0, 0, 1]
 
 
+def test_a_client_file_with_several_tables_of_lengths_opens(save):
+    save("id,length\n0x0777,3\n", "changes.csv")
+    text = """
+        lengths = ["lengths-20151104.csv", "changes.csv"]
+        [packets]
+        connect = { id = 0x022d, at = 6, length = 19 }
+        move = { id = 0x0437, at = 2, length = 5 }
+    """
+    moves = [b"\x37\x04" + wire.cell(*target) for target in PATH]
+    sent = [b"\x2d\x02" + connect()[2:], LOADED + b"\x77\x07!", *moves]
+    assert read(save, stream(sent), client=save(text, "mine.toml")) == (PATH, [0] * 5, "")
+
+
 def test_a_client_file_from_the_first_release_opens(save):
     save("id,length\n0x007d,2\n0x035f,5\n0x0437,7\n0x0362,6\n0x0777,-1\n", "own.csv")
     packets = """

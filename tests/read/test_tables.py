@@ -80,8 +80,10 @@ def test_what_is_dropped_or_repaired_gives_one_warning(save, content, warning):
 def test_an_encoding_can_be_given(save):
     path = save("player,time,x,y\n기사,1,2,3\n".encode("cp949"))
     assert read_moves(path, encoding="cp949").player.tolist() == ["기사"]
-    with pytest.raises(ValueError, match="not utf-8"):
+    with pytest.raises(ValueError, match="not utf8"):
         read_moves(path, encoding="utf8")
+    with pytest.raises(ValueError, match="Unknown encoding"):
+        read_moves(path, encoding="korean2")
 
 
 def test_a_data_frame_is_read_and_left_alone():
@@ -120,7 +122,7 @@ def test_the_plainest_name_wins(save):
 def test_without_a_player_column_the_file_is_one_player(save):
     assert read_moves(save("time,x,y\n0,1,2\n", "Ann.csv")).player.tolist() == ["Ann"]
     path = save("who,time,x,y\n" + BODY)
-    with pytest.warns(UserWarning, match="5 rows as one player. If one of 'who'"):
+    with pytest.raises(ValueError, match="'who' seems to tell players apart"):
         read_moves(path)
     assert set(read_moves(path, columns="player=").player) == {"log"}
 
@@ -234,16 +236,15 @@ def test_a_clock_too_coarse_for_the_moves_is_reported(save):
         (CSV.replace("1.25", "1,25"), "row 3 has 5 cell.s., not 4"),
         (CSV.replace("007", "1.23457E+17"), "row 2: .* rounded by a spreadsheet"),
         ('time,x,y,note\n1,2,3,"oops\n2,3,4,\n3,4,5,\n', "row 2 is never closed"),
-        ("time,segment,x,y\n0,0,1,1\n1,0,1,1\n0,1,1,1\n1,1,1,1\n", "segment 0 .*overlaps"),
         ('{"time": 1, "x": 1, "y": 1}\n\n{"time": 2,\n', "row 3 is not a JSON object"),
         ('{"time": 1, "x": [1], "y": 1}\n', "row 1: x .* is not a number"),
         (b"PK\3\4....", "workbook.*Save it as CSV"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
         (b"PAR1 and no more", "damaged Parquet"),
         (gzip.compress(CSV.encode())[:-9], "gzip data is damaged"),
-        (CSV + "x" * (2 << 20), "line at byte 78 is over 1 MiB"),
+        (CSV + "x" * (9 << 20), "a line is over 4 MiB"),
     ],
-    ids=range(19),
+    ids=range(18),
 )
 def test_bad_input_names_the_file_and_the_place(save, content, message):
     with pytest.raises(ValueError, match=f"log: .*{message}"):

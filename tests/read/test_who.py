@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import wire
 
-from playtrace.read import load, read_actions, read_labels, read_moves
+from playtrace import read_labels
+from playtrace.read import load, read_actions, read_moves
 
 NULLS = ["\\N", "NULL", "null", "(null)", "None", "NaN", "nan", "<NA>", "#N/A", "#REF!", " "]
 

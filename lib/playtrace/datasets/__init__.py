@@ -6,31 +6,18 @@ Each public game, and the downloader, is loaded when it is first asked for.
 from importlib import import_module
 from typing import Any
 
-from playtrace.datasets._recorded import (
-    bot_manifest,
-    capture_path,
-    recorded_bots,
-    recorded_humans,
-    server_log,
-)
+from ._recorded import bot_manifest, capture_path, recorded_bots, recorded_humans, server_log
 
-_MODULE_OF = {
-    "benchmark": "_benchmark",
-    "hanabi": "_hanabi",
-    "heroes": "_heroes",
-    "ragnarok_replays": "_ragnarok",
-    "starcraft": "_starcraft",
-    "tap_game": "_tap_game",
-    "DataUnavailable": "_download",
-    "public_data_cached": "_download",
-}
+#: Each of these is in a module of its own name, after an underscore.
+_PUBLIC = ["benchmark", "hanabi", "heroes", "ragnarok_replays", "starcraft", "tap_game"]
+_DOWNLOADER = ["DataUnavailable", "public_data_cached"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
+    if name not in _PUBLIC + _DOWNLOADER:
         raise AttributeError(f"module 'playtrace.datasets' has no attribute {name!r}")
-    return getattr(import_module(f"playtrace.datasets.{_MODULE_OF[name]}"), name)
+    return getattr(import_module(f"._{name}" if name in _PUBLIC else "._download", __name__), name)
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *_MODULE_OF]
+    return [*globals(), *_PUBLIC, *_DOWNLOADER]

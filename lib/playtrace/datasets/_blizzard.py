@@ -33,7 +33,7 @@ def _protocols(decoder: str) -> dict[int, Path]:
 
 def _orders(events: Iterator[dict]) -> list[list[int]]:
     """User, loop, x and y; whether it is a click or an update of one; and whether it is to walk."""
-    orders, latest, walking = [], dict[int, list[int]](), dict[int, bool]()
+    orders, latest, walking = [], dict[tuple[int, int], list[int]](), dict[int, bool]()
     for event in events:
         kind, user = event["_event"].removeprefix("NNet.Game."), event["_userid"]["m_userId"]
         loop, point = event["_gameloop"], None
@@ -42,13 +42,13 @@ def _orders(events: Iterator[dict]) -> list[list[int]]:
             walking[user] = event["m_abil"] is None and point is not None
         elif kind == "SCmdUpdateTargetPointEvent":
             point = event["m_target"]
-        elif kind == "SCommandManagerStateEvent" and event["m_state"] == _PRESSED:
+        elif kind == "SCommandManagerStateEvent" and (user, loop) in latest:
             # Old builds write a click that repeats a command as an update, and then this event.
-            if user in latest and latest[user][_COLUMNS.index("loop")] == loop:
-                latest[user][_COLUMNS.index("click")] = True
+            latest[user, loop][_COLUMNS.index("click")] |= event["m_state"] == _PRESSED
         if point is not None:
-            latest[user] = [user, loop, point["x"], point["y"], click, walking.get(user, False)]
-            orders.append(latest[user])
+            order = [user, loop, point["x"], point["y"], click, walking.get(user, False)]
+            orders.append(order)
+            latest[user, loop] = order
     return orders
 
 

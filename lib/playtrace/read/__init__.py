@@ -1,9 +1,17 @@
-"""Files to tables: delimited text, workbooks, JSON, Parquet, packet captures and replays.
+"""Files to tables: packet captures, replays, and users' own tables.
 
-`sources` finds the files and joins what `logs` makes of each. A table goes through `tables`,
-`columns`, `values` and `order`; a capture through `pcap`, `tcp`, `connections` and `captures`.
+`sources` makes one table of what `logs` reads from each file. A capture goes through `pcap`, `tcp`,
+`connections` and `captures`. The rest is loaded only when it is needed: `replays`, the subpackage
+`tables`, `several` for folders and lists, and `order`, which sorts rows and joins files.
 """
 
 from playtrace.read.captures import capture_packets, capture_payloads
-from playtrace.read.labels import read_labels
 from playtrace.read.sources import load, read_actions, read_moves
+
+
+def __getattr__(name: str) -> object:
+    if name != "read_labels":
+        raise AttributeError(f"module 'playtrace.read' has no attribute {name!r}")
+    from playtrace.read.tables.labels import read_labels
+
+    return read_labels

@@ -22,6 +22,10 @@ class LimitError(ValueError):
     """A file is past one of the stated limits."""
 
 
+class NeedsOption(ValueError):
+    """A log is sound, but an option must say how to read it. Such a file is never skipped."""
+
+
 class Input:
     """The unpacked bytes of a file, counted so that a bomb is stopped early."""
 
@@ -83,7 +87,8 @@ def opened(path: Path) -> Iterator[Input]:
         cause = f"the workbook, zip, bzip2, xz or gzip data is damaged ({error})"
         raise ValueError(f"{path}: {cause}. Save it as CSV, or copy it again.") from None
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        kind = NeedsOption if isinstance(error, NeedsOption) else ValueError
+        raise kind(f"{path}: {error}") from None
 
 
 def some(items: Iterable[object], most: int = 5, separator: str = ", ") -> str:

@@ -1,30 +1,22 @@
 """Put rows in order of time, after looking at what the order that they came in shows.
 
 Sorting alone would hide three things. An export may be *newest first*, and its rows with equal
-times are then backwards too. A *clock may restart*, and sorting then shuffles two rounds together.
-And one player may be in *several files*, which may overlap or each start from 0.
+times are then backwards too. Rows may have been *exported twice*. And a *clock may restart*, so
+that sorting shuffles two rounds together.
 
-`in_order` deals with the first two, in one file. `joined` deals with the third.
+A player's rows come in parts: files, named segments, or runs between the places where the clock
+runs back. Rows that one part repeats from another are dropped. Parts that still overlap in time
+take turns if each has a clock of its own, and are refused if that is in doubt.
 """
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from playtrace.read.files import some
-from playtrace.read.values import UNIX_SECONDS
+from playtrace.read.files import NeedsOption, some
+from playtrace.read.logs import COLUMNS, UNIX_SECONDS, Options, starts
 
-_CHANCE_REPEATS = 3  # rows in which two files may agree by chance, if their clocks start from 0
-
-
-def starts(*columns: pd.Series) -> np.ndarray:
-    """Where any of the columns differs from the row before, and the first row."""
-    new = np.zeros(len(columns[0]), bool)
-    new[:1] = True
-    for column in columns:
-        array = (column.cat.codes if column.dtype == "category" else column).to_numpy()
-        new[1:] |= array[1:] != array[:-1]
-    return new
+_CHANCE_REPEATS = 3  # rows in which two parts may agree by chance, if their clocks start from 0
 
 
 def _restarts(
@@ -44,11 +36,14 @@ def _restarts(
     return table.index[given[1:][back & odd[own[1:]]]]
 
 
-def _sorted(table: pd.DataFrame, key: np.ndarray, notes: list[str]) -> pd.DataFrame:
-    """Sort by `key` and time. Rows that came newest first get their numbers negated."""
+def _sorted(table: pd.DataFrame, key: np.ndarray) -> tuple[pd.DataFrame, pd.Index]:
+    """Sort by `key` and time, and list the `_restarts`.
+
+    Rows that came newest first get their numbers negated, so that sorting by them undoes the rest.
+    """
     time = table.time.to_numpy()
     if np.where(key[1:] == key[:-1], time[1:] >= time[:-1], key[1:] > key[:-1]).all():
-        return table
+        return table, table.index[:0]
 
     # Put each key's rows together as they came, and count how often time falls and rises.
     given = np.argsort(key, kind="stable")
@@ -59,7 +54,7 @@ def _sorted(table: pd.DataFrame, key: np.ndarray, notes: list[str]) -> pd.DataFr
 
     # Newest first: time mostly falls, and more often than a restart for each key would explain.
     if falls > 3 * rises and falls > min(len(key) - same.sum(), same.sum() / 20):
-        return _sorted(table.set_axis(-table.index)[::-1], key[::-1], notes)
+        return _sorted(table.set_axis(-table.index)[::-1], key[::-1])
 
     # Sort only the keys that need it.
     order, unsorted = given.copy() if falls else given, pd.unique(own[1:][back])
@@ -70,14 +65,9 @@ def _sorted(table: pd.DataFrame, key: np.ndarray, notes: list[str]) -> pd.DataFr
     # A fall says something only in rows that were neither shuffled nor listed action by action.
     kinds = starts(table.action.iloc[given])[1:] & same if falls and "action" in table else same[:0]
     mostly_in_order = rises > 2 * falls > 0 and not falls <= kinds.sum() < 2 * falls
-    if mostly_in_order and len(rows := _restarts(table, given, order, own)):
-        notes.append(
-            f"the clock runs back {len(rows):,} time(s), as at row {abs(rows[0])}, so sorting may "
-            "have mixed up the rows. Name a column of rounds with columns={'segment': ...}, keep "
-            "the rows' order with columns={'time': None}, or remove rows that were exported twice"
-        )
+    restarts = _restarts(table, given, order, own) if mostly_in_order else table.index[:0]
     columns = {name: time if name == "time" else table[name].values[order] for name in table}
-    return pd.DataFrame(columns, table.index[order] if "segment" in table else None, copy=False)
+    return pd.DataFrame(columns, table.index[order], copy=False), restarts
 
 
 def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFrame, pd.Series]:
@@ -106,61 +96,92 @@ def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFra
     return table, overlap.set_axis(table.player.cat.categories[overlap.index])
 
 
-def in_order(table: pd.DataFrame, notes: list[str], segments_named: bool) -> pd.DataFrame:
-    """Sort one file's rows by player and time. Segments on clocks of their own take turns."""
-    found: list[str] = []
-    table = _sorted(table, table.player.cat.codes.to_numpy(), found)
-    if "segment" in table:  # once sorted, a segment that comes again may have had its own clock
-        first = np.flatnonzero(starts(table.player, table.segment))
-        again = table.iloc[first].duplicated(["player", "segment"]).to_numpy()
-        brief = (np.diff(first, append=len(table))[again] == 1).sum()  # as where two interleave
-        if again.any() and (found or brief > max(1, len(first) / 4)):
-            if not segments_named:
-                raise ValueError(
-                    f"segment {table.segment.iloc[first[again][0]]} overlaps another in time. If "
-                    "each has its own clock, name the column: columns={'segment': ...}."
-                )
-            # Start again from the file's order, and sort within each segment.
-            table, found = table.sort_index(), []
-            numbers = pd.to_numeric(table.segment.astype(object), errors="coerce")
-            numbered = numbers.notna().all()  # then they go by number, else by their first rows
-            parts = ["player", numbers if numbered else "segment"]
-            key = table.groupby(parts, sort=numbered, observed=True, dropna=False).ngroup()
-            table, _ = _in_turn(_sorted(table, key.to_numpy(), found), "segment", as_given=True)
-    notes += found
+def _without_repeats(table: pd.DataFrame, part: str, notes: list[str]) -> pd.DataFrame:
+    """Drop the rows that a fuller part of the same player holds too, if that is no accident.
+
+    On Unix time it never is. Else there must be several, and they must explain every overlap.
+    """
+    overlap = _in_turn(table, part, as_given=False)[1]
+    rows = table[table.player.isin(overlap.index)]
+    rows = rows.filter(["player", part, "time", "x", "y", "action"])
+    size = rows.groupby(["player", part], observed=True).time.transform("size")
+    rows = rows.take(np.argsort(-size.to_numpy(), kind="stable"))
+    rows["nth"] = rows.groupby(list(rows), observed=True).cumcount()  # a real repeat stays
+    again = rows[rows.drop(columns=part).duplicated()]
+    once = table.drop(again.index)
+    several = len(again) > _CHANCE_REPEATS * len(overlap)
+    if again.time.min() > UNIX_SECONDS[0] or several and not _in_turn(once, part, False)[1].any():
+        notes.append(f"dropped {len(again):,} row(s) that repeat those of another export")
+        return once
     return table
 
 
-def _repeats(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows that a fuller file of the same player holds too."""
-    size = rows.groupby(["player", "file"], observed=True).time.transform("size")
-    rows = rows.drop(columns="segment").take(np.argsort(-size.to_numpy(), kind="stable"))
-    rows["nth"] = rows.groupby(list(rows), observed=True).cumcount()  # a real repeat stays
-    return rows[rows.drop(columns="file").duplicated()]
+def _in_runs(table: pd.DataFrame) -> pd.DataFrame:
+    """Each player's rows as they came, with a new `run` wherever the clock runs back."""
+    table = table.sort_index().sort_values("player", kind="stable")
+    return table.assign(run=(table.time.diff() < 0).cumsum())
 
 
-def joined(tables: list[pd.DataFrame], timed: bool, notes: list[str]) -> pd.DataFrame:
-    """One table, in which a player's files follow one another and never interleave."""
-    if len(tables) == 1:
-        return tables[0]
-    coded = [name for name in ("player", "action") if name in tables[0]]
-    table = pd.concat([one.drop(columns=coded) for one in tables], ignore_index=True)
+def _by_segment(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
+    """Start again from the file's order, sort within each segment, and have those take turns."""
+    table = table.sort_index()
+    numbers = pd.to_numeric(table.segment.astype(object), errors="coerce")
+    numbered = numbers.notna().all()  # then they go by number, else by their first rows
+    parts = ["player", numbers if numbered else "segment"]
+    key = table.groupby(parts, sort=numbered, observed=True, dropna=False).ngroup()
+    table, restarts = _sorted(table, key.to_numpy())
+    return _in_turn(table, "segment", as_given=True)[0], restarts
+
+
+def in_order(table: pd.DataFrame, options: Options, notes: list[str]) -> pd.DataFrame:
+    """Sort one file's rows by player and time."""
+    table, restarts = _sorted(table, table.player.cat.codes.to_numpy())
+    if options.order == "file":  # each run begins a second after the one before
+        table = _in_runs(table)
+        shifts = (1 - table.time.diff()).where(starts(table.run) & ~starts(table.player), 0)
+        return table.assign(time=table.time + shifts.groupby(table.player, observed=True).cumsum())
+    if len(restarts):
+        table = _without_repeats(_in_runs(table), "run", notes).drop(columns="run")
+        table, restarts = _sorted(table, table.player.cat.codes.to_numpy())
+    if "segment" in table and not options.order:
+        # Once sorted, a segment that comes again may have had its own clock.
+        first = np.flatnonzero(starts(table.player, table.segment))
+        again = table.iloc[first].duplicated(["player", "segment"]).to_numpy()
+        brief = (np.diff(first, append=len(table))[again] == 1).sum()  # as where two interleave
+        if again.any() and (len(restarts) or brief > max(1, len(first) / 4)):
+            table, restarts = _by_segment(table)
+    if len(restarts) and not options.order:
+        raise NeedsOption(
+            f"the clock runs back {len(restarts):,} time(s), as at row {abs(restarts[0])}. If it "
+            "restarts there, give order='file'; if the rows are only out of order, order='time'. "
+            "Or name a column of rounds ('segment') or of players ('player') in `columns`."
+        )
+    return table
+
+
+def joined(
+    tables: list[pd.DataFrame], options: Options, timed: bool, notes: list[str]
+) -> pd.DataFrame:
+    """One table, in which a player's files follow one another."""
+    columns = ["player", "segment", *COLUMNS[options.kind]]
+    coded = [name for name in ("player", "action") if name in columns]
+    table = pd.concat([one[columns].drop(columns=coded) for one in tables], ignore_index=True)
     for name in coded:
         table[name] = union_categoricals([one[name] for one in tables], sort_categories=True)
     table["file"] = np.repeat(np.arange(len(tables)), [len(one) for one in tables])
     ordered, overlap = _in_turn(table, "file", as_given=not timed)
     if timed and len(overlap):
-        again = _repeats(table[table.player.isin(overlap.index)])
-        once, left = _in_turn(table.drop(again.index), "file", as_given=False)
-        # On Unix time a repeat is no accident. Else there must be several, that explain it all.
-        proven = len(again) > _CHANCE_REPEATS * len(overlap) and not left.any()
-        if proven or again.time.min() > UNIX_SECONDS[0]:
-            notes.append(f"dropped {len(again):,} row(s) that repeat those of another file")
-            ordered, overlap = once, left
-    if timed and len(names := overlap.index[overlap > 0].unique()):
-        notes.append(
-            f"{len(names):,} player(s) are in several files at the same time ({some(names)}); "
-            "their files were put one after another. If they are different players with one id, "
-            "give by_file=True"
-        )
+        table = _without_repeats(table, "file", notes)
+        ordered, overlap = _in_turn(table, "file", as_given=options.order == "file")
+    names = overlap.index[overlap > 0].unique()
+    if not timed or names.empty or options.order == "file":
+        return ordered
+    if options.order == "time":  # those players' files are one log
+        table.loc[table.player.isin(names), "file"] = 0
+        return table.sort_values(["player", "time"], kind="stable")
+    overlaps = f"{len(names):,} player(s) are in several files at the same time ({some(names)})"
+    remedy = "If they are different players with one id, give by_file=True"
+    if table.time[table.player.isin(names)].max() > UNIX_SECONDS[0]:
+        raise ValueError(f"{overlaps}. {remedy}; to merge the files' rows, order='time'.")
+    notes.append(f"{overlaps}; their files were put one after another. {remedy}")
     return ordered

@@ -14,6 +14,7 @@ from playtrace.read.files import Input, LimitError
 
 MAX_RECORD_BYTES = 16 << 20
 _PCAPNG = b"\x0a\x0d\x0d\x0a"
+_INTERFACE = {"<": pcapng.InterfaceDescriptionBlockLE, ">": pcapng.InterfaceDescriptionBlock}
 
 Frame = tuple[float, int, bytes, int]  # time, link type, bytes, length on the wire
 Flow = tuple[bytes, int, bytes, int]  # source address and port, destination address and port
@@ -65,16 +66,11 @@ def _pcapng_frames(records: _Records) -> Iterator[Frame]:
         block += records.read(length - 12)
         records.end_of_frame = records.file.position
         if kind == pcapng.PCAPNG_BT_IDB:
-            little = order == "<"
-            parse = (
-                pcapng.InterfaceDescriptionBlockLE if little else pcapng.InterfaceDescriptionBlock
-            )
-            interface = parse(block)
+            interface = _INTERFACE[order](block)
             options = {option.code: option.data for option in interface.opts}
             (power,) = options.get(pcapng.PCAPNG_OPT_IF_TSRESOL, b"\6")
-            (start,) = struct.unpack(
-                order + "q", options.get(pcapng.PCAPNG_OPT_IF_TSOFFSET, bytes(8))
-            )
+            offset = options.get(pcapng.PCAPNG_OPT_IF_TSOFFSET, bytes(8))
+            (start,) = struct.unpack(order + "q", offset)
             per_second = (2 if power & 0x80 else 10) ** (power & 0x7F)
             interfaces.append((interface.linktype, per_second, start))
         elif kind == pcapng.PCAPNG_BT_EPB:
@@ -140,9 +136,8 @@ def tcp_segments(file: Input, notes: list[str], cuts: list[int]) -> Iterator[Seg
                 continue
             while isinstance(ip, Ethernet | dpkt.pppoe.PPPoE | dpkt.ppp.PPP):
                 ip = ip.data
-            if isinstance(ip, dpkt.ip.IP | dpkt.ip6.IP6) and isinstance(
-                tcp := ip.data, dpkt.tcp.TCP
-            ):
+            tcp = ip.data if isinstance(ip, dpkt.ip.IP | dpkt.ip6.IP6) else None
+            if isinstance(tcp, dpkt.tcp.TCP):
                 yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp.seq, tcp.flags, tcp.data
     foreign = [f"unknown link type {n} in {links[n]:,} packet(s)" for n in links if n not in _LINKS]
     if 0 < len(foreign) == len(links):

@@ -3,12 +3,11 @@
 import struct
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from playtrace.read.files import Input
+from playtrace.read.logs import Log
 
-BANNER = b"<< Ragnarok Replay"
 _HEADER_BYTES = 112 + 24 * 10
 _PACKET_STREAM = 1
 _MOVE_ACCEPTED = (0x0087, 12)  # id, length
@@ -40,9 +39,11 @@ def _mask(data: bytes) -> int:
     return sum((k1 + word + 1) * k2 % 2**32 << 32 * word for word in range(3))
 
 
-def read_replay(file: Input, notes: list[str]) -> pd.DataFrame:
-    """The moves that the server accepted: segment, time, x and y."""
-    data = file.read_all()
+def read_replay(file: Input, kind: str) -> Log:
+    """The moves that the server accepted, as those of a nameless player."""
+    if kind == "actions":
+        raise ValueError("a replay gives moves, not actions. Use a capture or a table.")
+    data, notes = file.read_all(), list[str]()
     if len(data) < _HEADER_BYTES:
         raise ValueError(f"the replay ends at byte {len(data)}, in its header. Copy it again.")
     if data[100] != 5:
@@ -54,8 +55,9 @@ def read_replay(file: Input, notes: list[str]) -> pd.DataFrame:
         segment += packet in _JUMPS
         if packet == _MOVE_ACCEPTED:
             cells = int.from_bytes(start.to_bytes(12, "little")[6:11])  # from x, y; to x, y
-            rows.append((segment, milliseconds / 1000, cells >> 10 & 0x3FF, cells & 0x3FF))
+            rows.append(("", segment, milliseconds / 1000, cells >> 10 & 0x3FF, cells & 0x3FF))
     if not rows:
         damage = "".join(f" It is {note}." for note in notes)
         raise ValueError(f"the replay holds no moves.{damage} Record while walking.")
-    return pd.DataFrame(rows, columns=["segment", "time", "x", "y"]).astype({"time": np.float64})
+    table = pd.DataFrame(rows, columns=["player", "segment", "time", "x", "y"])
+    return Log("replay", table.astype({"player": "category"}), notes, set())

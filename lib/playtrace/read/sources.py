@@ -1,13 +1,10 @@
 """Files, folders and data frames, to one table of moves or actions."""
 
-import codecs
-import glob
 import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
@@ -15,18 +12,11 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from playtrace.parallel import parallel_map
-from playtrace.read.columns import Columns, as_mapping
 from playtrace.read.files import some
-from playtrace.read.logs import COLUMNS, ROW_NUMBERS, Log, Options, read_log
-from playtrace.read.order import joined, starts
-from playtrace.read.values import PER_SECOND, keywords, note_lookalikes
-from playtrace.read.versions import candidates
+from playtrace.read.logs import COLUMNS, ROW_NUMBERS, Log, Options, read_log, starts
 
 One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Source: TypeAlias = One | Iterable[One]
-
-_WORTH_PROCESSES_BYTES = 4 << 20  # less is read before they have started
 
 
 class Reading(NamedTuple):
@@ -35,75 +25,6 @@ class Reading(NamedTuple):
     table: pd.DataFrame
     files: pd.DataFrame  # by file: format, players, rows, dropped, notes
     notes: list[str]  # all that was skipped, dropped or repaired
-
-
-class _Item(NamedTuple):
-    source: Path | pd.DataFrame
-    named: bool  # by the user, rather than found in a folder
-
-
-def _items(source: Source) -> list[_Item]:
-    if hasattr(source, "read") and not isinstance(source, pd.DataFrame) or source is None:
-        raise ValueError(f"Cannot read a {type(source).__name__}: give a path or a data frame.")
-    items = []
-    for one in [source] if isinstance(source, str | os.PathLike | pd.DataFrame) else source:
-        if isinstance(one, pd.DataFrame):
-            items.append(_Item(one, True))
-            continue
-        path = Path(one).expanduser()
-        if path.is_dir():
-            parts = list(path.glob("*=*/**/*.parquet"))  # of one partitioned table
-            found = [each for each in parts or path.iterdir() if not each.name.startswith(".")]
-        elif path.exists():
-            found = [path]
-        else:
-            base = next((folder for folder in path.parents if folder.is_dir()), Path(path.anchor))
-            matches = glob.glob(str(path.relative_to(base)), root_dir=base, recursive=True)
-            found = [base / match for match in matches]
-        if not found:
-            cause = "the folder is empty" if path.is_dir() else "no such file or folder"
-            raise ValueError(f"{one}: {cause}. Check the path.")
-        items += [_Item(inside, inside == path) for inside in sorted(found)]
-    if not items:
-        raise ValueError("Nothing to read: give a file, a folder or a data frame.")
-    unique: dict[object, _Item] = {}  # a file that is reached twice is read once
-    for n, item in enumerate(items):
-        key = os.path.realpath(item.source) if isinstance(item.source, Path) else n
-        if item.named or key not in unique:
-            unique[key] = item
-    return list(unique.values())
-
-
-def _read(item: _Item, options: Options) -> Log | str:
-    if isinstance(item.source, Path) and item.source.is_dir():
-        return f"{item.source}: a folder. Name it too to have it read."
-    try:
-        return read_log(item.source, options)
-    except ValueError as error:
-        if item.named:
-            raise
-        return str(error)
-
-
-def _read_all(items: list[_Item], options: Options) -> list[Log | str]:
-    paths = [item.source for item in items if isinstance(item.source, Path)]
-    worth_it = sum(path.stat().st_size for path in paths if path.is_file()) > _WORTH_PROCESSES_BYTES
-    if parallel := len(items) == len(paths) > 1 and worth_it:  # workers may be in another folder
-        items = [_Item(p.absolute(), item.named) for p, item in zip(paths, items, strict=True)]
-    read = partial(_read, options=options)
-    return parallel_map(read, items, description="Reading", n_jobs=None if parallel else 1)
-
-
-def _file_names(items: list[_Item]) -> list[str]:
-    """Each file's path from the deepest folder that holds them all."""
-    paths = {
-        n: os.path.abspath(i.source) for n, i in enumerate(items) if isinstance(i.source, Path)
-    }
-    common = os.path.commonprefix([Path(path).parent.parts for path in paths.values()])
-    return [
-        "/".join(Path(paths[n]).parts[len(common) :]) if n in paths else f"table {n + 1}"
-        for n in range(len(items))
-    ]
 
 
 def _name_players(logs: dict[str, Log], by_file: bool) -> None:
@@ -131,89 +52,60 @@ def _renumber(moves: pd.DataFrame, max_gap_s: float | None, max_jump: float | No
     return np.repeat(numbers, np.diff(rows, append=len(moves)))
 
 
-def _check(name: str, value: object, valid: bool, expected: str) -> None:
-    if value is not None and not valid:
-        raise ValueError(f"{name} must be {expected}, not {value!r}.")
+def _files(by_name: dict[str, Log | str]) -> pd.DataFrame:
+    rows: dict[str, tuple[Any, ...]] = {}
+    for name, log in sorted(by_name.items(), key=lambda item: isinstance(item[1], str)):
+        if isinstance(log, str):
+            rows[name] = "skipped", 0, 0, 0, log.partition(": ")[2]
+        else:
+            players = starts(log.table.player).sum()
+            rows[name] = log.format, players, len(log.table), log.dropped, "; ".join(log.notes)
+    header = ["format", "players", "rows", "dropped", "notes"]
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="file"), header)
 
 
-def _positive(value: Any) -> bool:
-    return bool(pd.to_numeric(str(value), errors="coerce") > 0)
-
-
-def load(
-    kind: str,
-    source: Source,
-    *,
-    columns: Columns | str | None = None,
-    time_unit: str | float | None = None,
-    date_format: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    client: str | int | os.PathLike[str] | None = None,
-    keys: str | Sequence[int | str] | None = None,
-    max_gap_s: float | None = None,
-    max_jump: float | None = None,
-    by_file: bool = False,
-) -> Reading:
+def load(kind: str, source: Source, **given: Any) -> Reading:
     """Read ``"moves"`` or ``"actions"``, and return an account of it instead of warnings.
 
     The options are those of `read_moves`.
     """
-    _check("kind", kind, kind in COLUMNS, "'moves' or 'actions'")
-    _check("decimal", decimal, decimal in (".", ","), "'.' or ','")
-    units = f"{some(PER_SECOND, 7)}, or the seconds in one unit"
-    _check("time_unit", time_unit, time_unit in PER_SECOND or _positive(time_unit), units)
-    _check("max_gap_s", max_gap_s, _positive(max_gap_s), "above 0")
-    _check("max_jump", max_jump, _positive(max_jump), "above 0")
-    try:
-        encoding = encoding and codecs.lookup(encoding).name
-    except LookupError:
-        raise ValueError(f"Unknown encoding {encoding!r}: give one like 'cp949'.") from None
-    columns, clients = as_mapping(columns), candidates(client, keys)
-    segments = kind == "moves" or max_gap_s is not None or columns.get("segment") is not None
-    options = Options(kind, columns, time_unit, date_format, decimal, encoding, clients, segments)
-    options.wanted()
+    options = Options(kind, **given)
+    if isinstance(source, str | os.PathLike) and (path := Path(source).expanduser()).is_file():
+        by_name: dict[str, Log | str] = {path.name: read_log(path, options)}
+    else:
+        from playtrace.read.several import read_each
 
-    items = _items(source)
-    by_name = dict(zip(_file_names(items), _read_all(items, options), strict=True))
+        by_name = read_each(source, options)
     logs = {name: log for name, log in by_name.items() if isinstance(log, Log)}
-    refused = {name: error for name, error in by_name.items() if isinstance(error, str)}
+    refused = [error for error in by_name.values() if isinstance(error, str)]
     if not logs:
-        raise ValueError(some(refused.values(), separator="\n"))
-
+        raise ValueError(some(refused, separator="\n"))
     notes = [f"{name}: {'; '.join(log.notes)}" for name, log in logs.items() if log.notes]
-    notes += [f"skipped {error}" for error in refused.values()]
-    _name_players(logs, by_file)
-    rows = {
-        name: (log.format, starts(log.table.player).sum(), len(log.table), log.dropped)
-        + ("; ".join(log.notes),)
-        for name, log in logs.items()
-    } | {name: ("skipped", 0, 0, 0, error.partition(": ")[2]) for name, error in refused.items()}
-    header = ["format", "players", "rows", "dropped", "notes"]
-    files = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="file"), header)
+    notes += [f"skipped {error}" for error in refused]
 
-    given: dict[str, Any] = {"columns": columns, "time_unit": time_unit, "date_format": date_format}
-    given |= {"decimal": decimal, "encoding": encoding, "client": client, "keys": keys}
-    given |= {"max_gap_s": max_gap_s, "max_jump": max_jump}
-    timed = all(log.timed for log in logs.values())
-    used = {"max_gap_s" if timed else "", "max_jump" if kind == "moves" else ""}
+    timed, moves = all(log.timed for log in logs.values()), kind == "moves"
+    used = {"by_file", "order", "positions", "max_gap_s" * timed, "max_jump" * moves}
     used = used.union(*(log.used for log in logs.values()))
     if unused := [name for name in given if given[name] and name not in used]:
         notes.append(f"{some(unused)} had no effect on these {kind}; leave that out")
 
-    table = joined([log.table[COLUMNS[kind]] for log in logs.values()], timed, notes)
-    note_lookalikes(table, notes)
-    if kind == "actions" and len(logs) > 1:
-        table["action"] = keywords(table.action, notes)
-    plain = {name: _plain(table[name]) for name in COLUMNS[kind] if name != "segment"}
-    result = pd.DataFrame(plain, copy=False)
-    if segments:
-        limits = max_gap_s if timed else None, max_jump if kind == "moves" else None
+    _name_players(logs, options.by_file)
+    table, *others = (log.table for log in logs.values())
+    if others:
+        from playtrace.read.order import joined
+
+        table = joined([table, *others], options, timed, notes)
+    if any(log.format == "table" for log in logs.values()):
+        from playtrace.read.tables.values import compare_spellings
+
+        table = compare_spellings(table, notes)
+    result = pd.DataFrame({n: _plain(table[n]) for n in ["player", *COLUMNS[kind]]}, copy=False)
+    if moves or options.max_gap_s or options.columns.get("segment") is not None:
+        limits = options.max_gap_s if timed else None, options.max_jump if moves else None
         result.insert(1, "segment", _renumber(table, *limits))
-    if kind == "moves" and not any(log.timed for log in logs.values()):
+    if moves and not any(log.timed for log in logs.values()):
         result["time"] = result.time.astype(ROW_NUMBERS)
-    result.attrs = {} if timed else {"timed": False}
-    return Reading(result, files, notes)
+    return Reading(result, _files(by_name), notes)
 
 
 def _plain(column: pd.Series) -> Any:
@@ -241,11 +133,12 @@ def read_moves(source: Source, **options: Any) -> pd.DataFrame:
     ----------
     source : path, pattern, DataFrame, or a list of them
         A folder stands for the files directly in it. A bad file is an error if it was named,
-        and is skipped with a warning if it was only found.
+        and is skipped with a warning if it was only found. A sound one whose meaning is in doubt
+        is always an error, which names the option that settles it.
     columns : dict or str, optional
         The table's names for our columns, where they are not recognised: ``{"player": "who"}``
         or ``"player=who,x=east"``; or positions from 0. None leaves a column out. Without times,
-        `time` is the row's number and the result's ``attrs["timed"]`` is False.
+        `time` is the row's number, of pandas' type ``Int32``.
     time_unit : {"s", "ms", "us", "ns", "min", "h", "d"} or float, optional
         The unit of numeric times, or the seconds in one unit. Needed only where it is unclear.
     date_format, decimal, encoding : str, optional
@@ -258,6 +151,11 @@ def read_moves(source: Source, **options: Any) -> pd.DataFrame:
         Start a new segment after a longer pause, or a longer step in the coordinates' unit.
     by_file : bool
         By default one id is one player in every file. True names players ``file/id``.
+    order : {"file", "time"}, optional
+        Needed only where a player's times overlap. "file" keeps the rows' order, with a new
+        segment wherever the clock runs back. "time" sorts them.
+    positions : bool
+        Accept a table that seems to hold positions sampled on a timer, and not clicked targets.
 
     Returns
     -------

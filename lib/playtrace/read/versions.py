@@ -1,7 +1,6 @@
 """What the packets of one Ragnarok Online client version look like, from a TOML file."""
 
 import csv
-import os
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,13 +9,13 @@ from pathlib import Path
 
 from playtrace.read.files import some
 
+Keys = str | Sequence[int | str] | None
+
 BUNDLED = Path(__file__).with_name("clients")
 VARIABLE = -1  # in a table of lengths: bytes 2-3 of the packet hold its length
 
 #: The packets that mean something here, and the bytes of the field that is read from each.
-FIELD_BYTES = {"connect": 4, "move": 3, "action": 1} | dict.fromkeys(
-    ["maploaded", "pickup", "skill", "useitem"], 0
-)
+FIELD_BYTES = dict(connect=4, move=3, action=1, maploaded=0, pickup=0, skill=0, useitem=0)
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,9 @@ class Client:
     keys: tuple[int, ...] = ()
 
 
-def _keys(keys: str | Sequence[int | str]) -> tuple[int, ...]:
+def _keys(keys: Keys) -> tuple[int, ...]:
+    if keys is None:
+        return ()
     try:
         parts = keys.replace(",", " ").split() if isinstance(keys, str) else keys
         k1, k2, k3 = (int(key, 16) if isinstance(key, str) else int(key) for key in parts)
@@ -65,9 +66,7 @@ def _parse(path: Path) -> Client:
             raise ValueError(f"{name} does not fit in {lengths[number]} bytes: give its length")
     if short := [f"{n:#06x}" for n, length in lengths.items() if length < 2 and length != VARIABLE]:
         raise ValueError(f"the length of {some(short)} is below 2")
-    return Client(
-        path.stem, lengths, names, field_at, _keys(spec["keys"]) if "keys" in spec else ()
-    )
+    return Client(path.stem, lengths, names, field_at, _keys(spec.get("keys")))
 
 
 @cache
@@ -75,7 +74,7 @@ def bundled() -> dict[str, Client]:
     return {path.stem: _parse(path) for path in sorted(BUNDLED.glob("*.toml"))}
 
 
-def load_client(client: str | int | os.PathLike[str]) -> Client:
+def _load(client: object) -> Client:
     """A bundled version by its name, or another from its file."""
     if str(client) in bundled():
         return bundled()[str(client)]
@@ -91,15 +90,11 @@ def load_client(client: str | int | os.PathLike[str]) -> Client:
         raise ValueError(f"{client}: {cause}. See the example in docs/formats.md.") from None
 
 
-def candidates(
-    client: str | int | os.PathLike[str] | None = None,
-    keys: str | Sequence[int | str] | None = None,
-) -> list[Client]:
+def candidates(client: object = None, keys: Keys = None) -> list[Client]:
     """The versions to try on a connection: each with the user's keys, its stock keys, and none."""
-    versions = bundled().values() if client is None else [load_client(client)]
-    own = () if keys is None else _keys(keys)
+    versions = bundled().values() if client is None else [_load(client)]
     return [
         replace(version, keys=choice)
         for version in versions
-        for choice in dict.fromkeys([own, version.keys, ()])
+        for choice in dict.fromkeys([_keys(keys), version.keys, ()])
     ]

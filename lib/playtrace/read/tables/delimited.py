@@ -16,10 +16,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from playtrace.read.columns import Wanted
-from playtrace.read.files import LimitError, some
+from playtrace.read.files import some
+from playtrace.read.tables.headers import Wanted
 
-MAX_LINE_BYTES = 1 << 20
+MAX_LINE_BYTES = 4 << 20
 HEADER_WITHIN_ROWS = 50
 NUMERIC = ("time", "x", "y", "z")
 
@@ -54,7 +54,7 @@ class _Layout(NamedTuple):
 def find_header(data: bytes, wanted: Wanted) -> tuple[int, str, list[str]]:
     """The first line that names the most required columns: its number, delimiter and cells."""
     best, most = (0, ",", [""]), (-1, False, False)
-    lines = data[:MAX_LINE_BYTES].splitlines()[: HEADER_WITHIN_ROWS + 1]
+    lines = data[: 1 << 20].splitlines()[: HEADER_WITHIN_ROWS + 1]
     for number, line in enumerate(lines[:HEADER_WITHIN_ROWS], 1):
         text = line[: csv.field_size_limit()].decode(errors="replace").removeprefix("# ")
         for delimiter in "\t;|, ":
@@ -140,7 +140,7 @@ def _parse(layout: _Layout, plain: bool) -> tuple[pd.DataFrame, dict[int, str]]:
             pyarrow.csv.ReadOptions(
                 column_names=[str(i) for i in range(width)],
                 use_threads=threads,
-                block_size=4 * MAX_LINE_BYTES,
+                block_size=MAX_LINE_BYTES,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
@@ -163,12 +163,11 @@ def _parse(layout: _Layout, plain: bool) -> tuple[pd.DataFrame, dict[int, str]]:
                     f"row {number + row.number} has {row.actual_columns} cell(s), not {width}: "
                     f"{row.text[:60]!r}. Mend or remove it; quote cells that hold {delimiter!r}."
                 ) from None
-    raise ValueError("a quotation mark is never closed. Close or remove it.")
+    raise ValueError("a quotation mark is never closed, or a line is over 4 MiB long. Mend it.")
 
 
 def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -> Raw:
     """The wanted columns of some text. With `plain`, what looks like a number is taken for one."""
-    _refuse_long_lines(data)
     data, delimiter, header, number, start, width, found = layout = _layout(data, wanted, notes)
     cells, skipped = _parse(layout, plain)
     rows = pd.RangeIndex(number + 1, number + 1 + len(cells) + len(skipped))
@@ -187,16 +186,3 @@ def read_delimited(data: bytes, wanted: Wanted, plain: bool, notes: list[str]) -
     if remarks := [f"row {row} ({text[:30]!r})" for row, text in skipped.items() if text]:
         notes.append(f"dropped {len(remarks):,} line(s) without data: {some(remarks, 2)}")
     return Raw(cells, names, header, delimiter, len(remarks))
-
-
-def _refuse_long_lines(data: bytes) -> None:
-    start = 0
-    while len(data) - start > MAX_LINE_BYTES:
-        stop = start + MAX_LINE_BYTES + 1
-        end = max(data.rfind(b"\n", start, stop), data.rfind(b"\r", start, stop))
-        if end < 0:
-            raise LimitError(
-                f"the line at byte {start:,} is over {MAX_LINE_BYTES >> 20} MiB long. "
-                "Write one record on each line."
-            )
-        start = end + 1

@@ -16,9 +16,9 @@ import pyarrow.parquet
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
-from playtrace.read.columns import Wanted
-from playtrace.read.delimited import Raw, find_header, read_delimited
-from playtrace.read.files import Input, LimitError, some
+from playtrace.read.files import Input, LimitError, NeedsOption, some
+from playtrace.read.tables.delimited import Raw, find_header, read_delimited
+from playtrace.read.tables.headers import Wanted
 
 MAX_PARQUET_ROWS = 100_000_000
 _EMPTY_CELLS = 2_000_000  # that any sheet may span
@@ -108,7 +108,7 @@ def _refuse_stray_cells(xml: bytes) -> None:
         )
 
 
-def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str, notes: list[str]) -> bytes:
+def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str) -> bytes:
     """The visible sheet with the wanted columns, as tab-separated text with this decimal mark."""
 
     def written(cell: Any) -> Any:
@@ -136,8 +136,9 @@ def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str, notes: list[s
         raise ValueError(f"the workbook cannot be read ({error}). Save it as CSV.") from None
     fits = {name: wanted.count(find_header(text, wanted)[2]) for name, text in sheets.items()}
     best, *others = [name for name in fits if fits[name] == max(fits.values())] or [""]
-    if others and fits[best]:
-        notes.append(f"read sheet {best!r} only; save {some(map(repr, others))} apart to read that")
+    if others and fits[best] == len(wanted.required):
+        rivals = some(map(repr, [best, *others]))
+        raise NeedsOption(f"sheets {rivals} each hold such a table. Save them apart, or hide some.")
     return sheets.get(best, b"")
 
 
@@ -145,7 +146,9 @@ def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     if encoding:
         try:
             return data.decode(encoding).replace("\ufeff", "").encode()
-        except (UnicodeError, LookupError):
+        except LookupError:
+            raise NeedsOption(f"Unknown encoding {encoding!r}: give one like 'cp949'.") from None
+        except UnicodeError:
             raise ValueError(f"the text is not {encoding}. Give another `encoding`.") from None
     text = UnicodeDammit(data, user_encodings=_ENCODINGS)
     if not str(text.original_encoding).startswith("utf"):
@@ -169,7 +172,7 @@ def read_table(
     if data.startswith(b"PAR1"):
         return _parquet(data, wanted)
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        data = _workbook(data, file, wanted, mark or ".", notes)
+        data = _workbook(data, file, wanted, mark or ".")
     elif encoding or not data.isascii():
         data = _as_utf8(data, encoding, notes)
     if b"\0" in data:

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from playtrace.read import values
-from playtrace.read.columns import Columns, Wanted, as_mapping
-from playtrace.read.delimited import Raw
+from playtrace.read.columns import Columns, as_mapping
 from playtrace.read.files import opened, some
-from playtrace.read.tables import from_frame, read_table
+from playtrace.read.tables import values
+from playtrace.read.tables.delimited import Raw
+from playtrace.read.tables.formats import from_frame, read_table
+from playtrace.read.tables.headers import Wanted
 
 _IS_BOT = {"(?i)^(1|true|t|yes|y)$": "bot", "(?i)^(0|false|f|no|n)$": "human"}
 
@@ -23,37 +24,25 @@ def _checked(
     top = next(iter(roles))
     if not named and re.search("(?i)bot", raw.names[top]):
         raw.cells[top] = values.names(raw.cells[top]).astype(object).replace(_IS_BOT, regex=True)
-    table = pd.DataFrame(
-        {
-            role: values.ids(cells)
-            if role in ("player", "group")
-            else values.keywords(cells, notes, values.NULLS + "|NA")  # as R writes "missing"
-            for role, cells in raw.cells.items()
-        }
-    )
+    table, nulls = raw.cells.copy(), values.NULLS + "|NA"  # as R writes "missing"
+    for role, cells in raw.cells.items():
+        is_id = role in ("player", "group")
+        table[role] = values.ids(cells) if is_id else values.keywords(cells, notes, nulls)
     table = values.without_totals(table, notes) if players is None else table
     table = table.astype(object).dropna(how="all").drop_duplicates()
     values.refuse(table[top].rename("label"), table.player.isna(), "has no player. Name one.")
-    if players is None and len(blank := table.player[table[top].isna()]):
-        notes.append(f"{len(blank):,} player(s) have no label: {some(blank)}")
-    table = table.dropna(subset=top)
+    everyone = table.player if players is None else pd.Series(list(players))
+    known, table = values.names(everyone).cat.categories, table.dropna(subset=top)
     values.refuse(table.player, table.player.duplicated(), "is labelled twice. Keep one row.")
     if "group" in table:
         values.refuse(table.player, table.group.isna(), f"has no {roles['group']}. Give one.")
-    if players is not None:
-        known = values.names(pd.Series(list(players))).cat.categories
-        unknown = ~table.player.isin(known)
-        values.refuse(
-            table.player,
-            unknown,
-            f"is not in the logs ({unknown.sum():,} in all). Use names like {some(known, 3)}.",
-        )
-        if len(unlabelled := known.difference(table.player)):
-            notes.append(f"{len(unlabelled):,} player(s) have no label: {some(unlabelled)}")
+    unknown = ~table.player.isin(known)
+    problem = f"is not in the logs ({unknown.sum():,} in all). Use names like {some(known, 3)}."
+    values.refuse(table.player, unknown, problem)
+    if len(unlabelled := known.difference(table.player)):
+        notes.append(f"{len(unlabelled):,} player(s) have no label: {some(unlabelled)}")
     if len(classes := table[top].unique()) < 2:
-        raise ValueError(
-            f"the labels hold {len(classes)} class ({some(classes)}). Give two or more."
-        )
+        raise ValueError(f"labels of {len(classes)} class ({some(classes)}). Give two or more.")
     return table.astype({"player": str}).set_index("player").sort_index().rename(columns=roles)
 
 

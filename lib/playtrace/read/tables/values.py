@@ -1,26 +1,14 @@
 """Cells to names, numbers and seconds, without guessing where a guess could be wrong."""
 
 import re
-import warnings
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
-from pandas.tseries.api import guess_datetime_format
 
 from playtrace.read.files import some
 
-PER_SECOND = {
-    "s": 1.0,
-    "ms": 1e3,
-    "us": 1e6,
-    "ns": 1e9,
-    "min": 1 / 60,
-    "h": 1 / 3600,
-    "d": 1 / 86_400,
-}
-UNIX_SECONDS = (8e8, 4.1e9)  # 1995 to 2099
 #: How databases, spreadsheets and languages write "nothing". ``NA`` and ``Nan`` are names.
 NULLS = r"|\\N|\(?(NULL|null)\)?|\[NULL\]|None|NaN|nan|<NA>|N/A|n/a|undefined|#N/A|#[A-Z/0]+[!?]"
 _TOTAL = re.compile(r"(?i)((.* |sub)?totals?|sum|average|summe|gesamt|итого|合計|合计|합계):?")
@@ -79,8 +67,11 @@ def without_totals(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return cells.drop(rows.index)
 
 
-def note_lookalikes(table: pd.DataFrame, notes: list[str]) -> None:
-    """Report ids that may be two spellings of one, unless they act at the same moment."""
+def compare_spellings(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Spell the actions of all files alike, and report ids that may be two spellings of one.
+
+    Two ids that act at the same moment are plainly two players.
+    """
     known = table.player.cat.categories
     keys = pd.Series(
         [normalize("NFKC", n).lower() for n in known.tolist()], known, "string[pyarrow]"
@@ -94,6 +85,7 @@ def note_lookalikes(table: pd.DataFrame, notes: list[str]) -> None:
     if len(keys):
         alike = some(map(repr, keys.index), 6)
         notes.append(f"players {alike} look alike but were kept apart; if one, spell them alike")
+    return table.assign(action=keywords(table.action, notes)) if "action" in table else table
 
 
 def keywords(cells: pd.Series, notes: list[str], nulls: str = NULLS) -> pd.Series:
@@ -161,69 +153,3 @@ def numbers(cells: pd.Series, decimal: str) -> pd.Series:
     values = cells.astype(np.float64)
     refuse(values, np.isinf(values), "is not finite. Correct or remove the row.")
     return values
-
-
-def unix_unit(times: np.ndarray) -> str | None:
-    """The unit in which all `times` are dates of our age, if there is one."""
-    least, most = times.min(), times.max()
-    low, high = UNIX_SECONDS
-    fitting = (u for u, n in PER_SECOND.items() if n >= 1 and low * n < least <= most < high * n)
-    return next(fitting, None)
-
-
-def are_spreadsheet_days(times: pd.Series) -> bool:
-    """Whether `times` are dates of our age as a spreadsheet counts them, in days from 1900."""
-    if not 35_000 < times.min() <= times.max() < 73_000:
-        return False
-    seconds = times * 86_400
-    return bool((abs(seconds - seconds.round()) < 1e-3).all() and (times.round(3) != times).any())
-
-
-def seconds(times: pd.Series) -> pd.Series:
-    """Durations, or dates since 1970, in seconds. A date without a time zone is taken as UTC."""
-    epoch = pd.Timestamp(0, tz="UTC").as_unit("s")
-    since = pd.to_datetime(times, utc=True) - epoch if times.dtype.kind == "M" else times
-    refuse(times, since.dt.days.abs() > 100_000, "is centuries away. Remove such placeholders.")
-    return since.astype("timedelta64[ns]") / pd.Timedelta(seconds=1)
-
-
-def dates(cells: pd.Series, date_format: str | None) -> pd.Series:
-    """Dates, or times of day, in seconds."""
-    problem = "is not a time like the others. Correct the row, or give `date_format`."
-    if date_format:
-        parsed = pd.to_datetime(cells, format=date_format, utc=True, errors="coerce")
-        refuse(cells, parsed.isna(), f"does not fit the date_format {date_format!r}.")
-        return seconds(parsed)
-    cells = cells.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
-    if cells.iloc[:1].str.fullmatch(r"\d+:\d\d:\d\d(\.\d+)?").all():
-        clock = seconds(pd.to_timedelta(cells.astype(object), errors="coerce"))
-        refuse(cells, clock.isna(), problem)
-        steps = clock.sort_values().diff()
-        refuse(cells, steps > 12 * 3600, "could be before or after midnight. Add a date column.")
-        return clock
-    parsed = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-    if parsed.notna().any():
-        refuse(cells, parsed.isna(), problem)
-        return seconds(parsed)
-
-    # One format must fit every row, though only some rows may have a fraction of a second.
-    fraction = cells.str.extract(r":\d\d(\.\d+)")[0].fillna("0").astype(np.float64)
-    whole = cells.str.replace(r"(:\d\d)\.\d+", r"\1", regex=True).str.replace("\u202f", " ")
-    # pandas cannot guess from an afternoon, and takes May for a month's full name.
-    samples = [re.sub(r"(?i)\d+(:[\d:]+\s*)[ap]m", r"11\1AM", s) for s in whole.agg(["min", "max"])]
-    with warnings.catch_warnings(action="ignore"):
-        guesses = [
-            guess_datetime_format(s, first) or "" for first in (True, False) for s in samples
-        ]
-    formats = list(dict.fromkeys(f.replace("%B", m) for f in guesses for m in ("%B", "%b")))
-    # Nobody writes 12.31.2024 or 2024/31/12.
-    formats = [f for f in formats if f and not f.startswith(("%m.", "%Y/%d", "%Y.%d", "%Y-%d"))]
-    readings = [pd.to_datetime(whole, format=f, utc=True, errors="coerce") for f in formats]
-    best, *others = sorted(readings or [parsed], key=lambda reading: reading.isna().sum())
-    refuse(cells, best.isna(), problem)
-    for other in others:
-        if other.notna().all():
-            choices = " or ".join(f"date_format={f!r}" for f in formats)
-            choices = choices.replace("%S", "%S.%f") if fraction.any() else choices
-            refuse(cells, other != best, f"could be day first or month first. Give {choices}.")
-    return seconds(best) + fraction
