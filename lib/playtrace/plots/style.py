@@ -35,6 +35,7 @@ COLORS = {
     "bot": "#D55E00",
     "bot 2026": "#E69F00",
     "real human": "#009E73",
+    "suspect": "#E69F00",
     "undecided": "#999999",
     "paper": "#222222",
     "K": "#CC79A7",
@@ -50,15 +51,6 @@ COLORS = {
     "automatic HMM": "#882255",
     "n-gram regression": "#117733",
     "Table 1": "#332288",
-    "paper's rule": "#222222",
-    "angle histogram": "#CC6677",
-    "Chen et al.": "#DDAA33",
-    "steps and gaps": "#117733",
-    "angle classes": "#AA4499",
-    "angle chain": "#88CCEE",
-    "angle and step HMM": "#44AA99",
-    "screen, ungrouped": "#AAAAAA",
-    "screen": "#332288",
 }
 
 
