@@ -19,31 +19,49 @@ class Run(NamedTuple):
     warnings: str
 
 
+def draws(cell):
+    """Whether a cell draws whatever the settings, which is to say outside any block."""
+    calls = r"save_figure|paper_figure|filter_view|plot_[a-z_]+|plt\.(subplot\w*|figure)"
+    return cell.cell_type == "code" and re.search(
+        rf"^(?!def |\s|#).*\b({calls})\(", cell.source, re.M
+    )
+
+
 def blank_cells(notebook):
-    """The first line of each cell that draws and shows no picture."""
-    return [
-        cell.source.partition("\n")[0]
-        for cell in notebook.cells
-        if cell.cell_type == "code"
-        and re.search(r"^(\S.*)?\b(save_figure|paper_figure|plt\.subplots)\(", cell.source, re.M)
-        and not any("image/png" in out.get("data", {}) for out in cell.outputs)
-    ]
+    """The first line of each cell that draws and shows no picture, or fewer than it saves."""
+    blank = []
+    for cell in notebook.cells:
+        outputs = cell.get("outputs", [])
+        saved = len(
+            re.findall(r"^Saved .*\.png in", "".join(o.get("text", "") for o in outputs), re.M)
+        )
+        if sum("image/png" in o.get("data", {}) for o in outputs) < max(saved, bool(draws(cell))):
+            blank.append(cell.source.partition("\n")[0])
+    return blank
 
 
-def run(number, folder, settings=None, warns=False):
-    """Run notebook `number` in `folder`, and check what must hold under any `settings`."""
+def run(number, folder, settings=None, warns=False, twice=False):
+    """Run notebook `number` in `folder`, and check what must hold under any `settings`.
+
+    The same kernel then runs the imports and the last cell that draws again, as a reader might.
+    With `twice` it does a second Run All instead.
+    """
     (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
     shutil.copytree(ROOT / "data", folder / "data", dirs_exist_ok=True)
     (folder / "notebooks").mkdir(exist_ok=True)
-    path = Path(shutil.copy(source, folder / "notebooks"))
+    notebook = nbformat.read(source, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    again = code if twice else [code[0], *list(filter(draws, code))[-1:]]
+    notebook.cells = code + [nbformat.v4.new_code_cell(cell.source) for cell in again]
+    nbformat.write(notebook, path := folder / "notebooks" / source.name)
     runner.execute(path, settings)
-    outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.get("outputs", [])]
+    notebook = nbformat.read(path, 4)
+    outputs = [out for cell in notebook.cells[: len(code)] for out in cell.outputs]
     warnings = "".join(out.text for out in outputs if out.get("name") == "stderr")
     assert warns or warnings == ""
-    assert blank_cells(nbformat.read(path, 4)) == []
+    assert blank_cells(notebook) == []
     texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs]
     assert texts[-1].startswith("Finding. ")
     assert not settings or "not the published run" in outputs[0].data["text/html"]
     assert not (folder / "figures").exists()
-    (files,) = folder.glob(f"results/{number}-*")
-    return Run(files, "\n".join(texts), texts[-1], warnings)
+    return Run(folder / "results" / source.stem, "\n".join(texts), texts[-1], warnings)

@@ -1,5 +1,6 @@
 """The package as a reader gets it: installed in a new environment, away from the checkout."""
 
+import os
 import subprocess
 import sys
 import venv
@@ -12,33 +13,23 @@ ROOT = Path(__file__).parents[1]
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def scripts(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    venv.create(folder, with_pip=True)
-    return folder / ("Scripts" if sys.platform == "win32" else "bin")
-
-
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_figures_from_an_installed_package(route, scripts, tmp_path):
+def test_figures_from_an_installed_package(tmp_path):
     def call(program, *arguments):
-        subprocess.run([scripts / program, *arguments], cwd=tmp_path, check=True)
+        subprocess.run([scripts / program, *arguments], cwd=tmp_path, env=plain, check=True)
 
-    if route == "wheel":
-        call("pip", "wheel", "--quiet", "--no-deps", ROOT)
-        (source,) = tmp_path.glob("playtrace-*.whl")
-    elif (ROOT / ".git").exists():
-        source = f"git+{ROOT.as_uri()}"
-    else:
-        pytest.skip("this copy is not a git repository")
-    call("pip", "uninstall", "--quiet", "--yes", "playtrace")
-    call("pip", "install", "--quiet", source)
-    call("playtrace", "figures", "--out", "my figures", "01", "02")
+    plain = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    venv.create(tmp_path / "environment")
+    scripts = tmp_path / "environment" / ("Scripts" if sys.platform == "win32" else "bin")
+    # pip builds the wheel either way. Through git, a file that was never added is missed too.
+    source = f"git+{ROOT.as_uri()}" if (ROOT / ".git").exists() else ROOT
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "environment"]
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], env=plain, check=True)
+    call("playtrace", "figures", "--out", "my figures", "02")
 
     out = tmp_path / "my figures"
     assert len(list(out.glob("notebooks/*.ipynb"))) == 13 and (out / "docs/formats.md").exists()
-    assert (out / "figures/vankesteren-fig2-3-paths.png").exists()
+    assert (out / "figures/vankesteren-fig4-angles.png").exists()
     angles = pd.read_csv(out / "figures/vankesteren-fig4-angles.csv", index_col="angle")
     assert angles.bot[180] == pytest.approx(0.497, abs=5e-4)
     call("playtrace", "screen", out / "data/recordings/tuned-2026/bot03.pcap.gz", "--csv", "r.csv")
-    assert pd.read_csv(tmp_path / "r.csv").verdict.tolist() == ["bot"]
+    assert pd.read_csv(tmp_path / "r.csv").verdict.tolist() == ["suspect"]

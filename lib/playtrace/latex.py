@@ -10,20 +10,21 @@ _ESCAPED |= {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≥": r"$\geq$",
 
 
 def _cell(value: Any, decimals: int | None = None) -> str:
-    """One cell. A number that three decimals would show as zero is written with a power of ten."""
+    """One cell. A number too small for five decimals is written with a power of ten."""
     if pd.isna(value) is True:
         return ""
     if not isinstance(value, float):
         return str(value).translate(str.maketrans(_ESCAPED))
-    if 0 < abs(value) < 0.0005:
+    if 0 < abs(value) < 1e-5:
         digits, power = f"{value:.1e}".split("e")
         return rf"${digits} \times 10^{{{int(power)}}}$"
     return f"{value:.{decimals or _decimals(value)}f}".replace("-", "$-$")
 
 
 def _decimals(value: Any) -> int:
-    """How many decimals a cell needs, up to three."""
-    return len(f"{value:.3f}".rstrip("0").partition(".")[2]) if isinstance(value, float) else 0
+    """How many decimals a cell needs: up to three, or five for a number below 0.001."""
+    most = 5 if isinstance(value, float) and 1e-5 <= abs(value) < 1e-3 else 3
+    return len(f"{value:.{most}f}".rstrip("0").partition(".")[2]) if isinstance(value, float) else 0
 
 
 def as_latex(table: pd.DataFrame, data: str) -> str:

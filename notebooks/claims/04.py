@@ -9,7 +9,7 @@ def errors(run):
     return (run.predicted != run.label).groupby("draw").sum()
 
 
-def rows(HUMANS, runs, summary, variants, alone, **_):
+def rows(HUMANS, everything, runs, summary, variants, alone, **_):
     people = kind_of_people(HUMANS)
     kind = " + ".join(dict.fromkeys(["recorded", people]))
     here = summary["first draw"] + "; perfect in " + summary["perfect draws"] + " draws"
@@ -35,7 +35,7 @@ def rows(HUMANS, runs, summary, variants, alone, **_):
             agrees(accused.empty),
         ),
         (
-            "The t-test filter helps",
+            f"The t-test filter helps, with {everything} of play",
             "yes, no figure given",
             f"{abs(gain)} {'more' if gain < 0 else 'fewer'} errors in {len(unfiltered):,} verdicts",
             kind,

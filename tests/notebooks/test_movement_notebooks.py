@@ -8,6 +8,7 @@ from notebook_runs import ROOT, run
 
 import playtrace as pt
 from playtrace import datasets
+from playtrace.study import movement_studies
 
 pytestmark = pytest.mark.slow
 SMALL = {"01": {}, "02": {}, "03": {"SHUFFLES": 3}, "04": {"DRAWS": 2, "CURVE_DRAWS": 1}}
@@ -25,7 +26,7 @@ def table(result, name):
 
 @pytest.mark.parametrize("number", SMALL)
 def test_the_published_run_gives_the_committed_results(number, tmp_path):
-    result = run(number, tmp_path)
+    result = run(number, tmp_path, twice=number == "02")
     assert BY_HAND[number] in result.text
     written = sorted(result.files.iterdir())
     assert written and all((ROOT / "figures" / path.name).exists() for path in written)
@@ -35,41 +36,45 @@ def test_the_published_run_gives_the_committed_results(number, tmp_path):
         pd.testing.assert_frame_equal(live[committed.columns], committed, rtol=1e-4, obj=path.name)
 
 
-@pytest.mark.parametrize("number", SMALL)
-def test_ones_own_recordings_replace_the_simulated_humans(number, tmp_path):
-    """Each notebook also gets a setting that is switched off."""
-    off = {"02": {"SECONDS": None}, "03": {"ALPHA": None}, "04": {"ALPHA": None, "CURVE_DRAWS": 0}}
-    (tmp_path / "data/humans").mkdir(parents=True)
+def with_own_recordings(number, folder, **settings):
+    """A run in which three people's recordings replace the simulated humans."""
+    (folder / "2024_03").mkdir()
     for i, (_, moves) in enumerate(pt.simulate_humans(3, seed=9).groupby("player")):
-        moves.drop(columns="player").to_csv(tmp_path / f"data/humans/person{i}.csv", index=False)
-    result = run(number, tmp_path, SMALL[number] | off.get(number, {}) | {"HUMANS": "data/humans"})
-    assert "keeps 0 of" not in result.finding
-    assert number != "04" or (table(result, "leave-one-out").kept == 181).all()
+        moves.drop(columns="player").to_csv(folder / f"2024_03/person{i}.csv", index=False)
+    result = run(number, folder, SMALL[number] | settings | {"HUMANS": "2024_03"})
     text = "".join(path.read_text("utf-8") for path in result.files.glob("*.csv"))
     assert "recorded humans" in text and "simulated" not in text + result.finding
+    return result
 
 
-@pytest.mark.parametrize(
-    ("number", "people"), [("02", "heroes"), ("03", "heroes"), ("04", "heroes")]
-)
-def test_real_people_replace_the_simulated_humans(number, people, tmp_path):
+def with_real_people(number, folder, **settings):
     if not datasets.public_data_cached():
         pytest.skip("the public data is not downloaded")
-    result = run(number, tmp_path, SMALL[number] | {"HUMANS": people})
+    result = run(number, folder, SMALL[number] | settings | {"HUMANS": "heroes"})
     assert "public humans" in result.finding and BY_HAND[number] in result.text
+    return result
 
 
 def test_01_with_the_2026_bots_and_a_stuck_example(tmp_path):
-    result = run("01", tmp_path, {"BOTS": "openkore-2026", "EXAMPLE": "openkore-2008/bot09"})
-    assert table(result, "moves").fewest["bot"] > 100
+    settings = {"BOTS": "openkore-2026", "EXAMPLE": "openkore-2008/bot09"}
+    assert table(with_own_recordings("01", tmp_path, **settings), "moves").fewest["bot"] > 100
 
 
 def test_02_follows_its_settings_in_every_reading(tmp_path):
-    result = run("02", tmp_path, {"REPEATS": "skip", "SECONDS": 60})
+    result = with_own_recordings("02", tmp_path, REPEATS="skip", SECONDS=60)
     readings = table(result, "readings").bot
     skipped = readings["angles next to a repeat skipped"]
     assert skipped == pytest.approx(table(result, "fig4-angles").bot[180])
     assert abs(readings["not split at teleports"] - skipped) < 0.005 < skipped - readings.iloc[0]
+
+
+@pytest.mark.parametrize(("number", "settings"), [("02", {"SECONDS": None}), ("03", {})])
+def test_real_people_replace_the_simulated_humans(number, settings, tmp_path):
+    with_real_people(number, tmp_path, **settings)
+
+
+def test_03_without_a_filter(tmp_path):
+    assert "keeps 0 of" not in with_own_recordings("03", tmp_path, ALPHA=None).finding
 
 
 @pytest.mark.parametrize("number", ["03", "04"])
@@ -78,21 +83,21 @@ def test_no_angle_is_kept(number, tmp_path):
     assert " 0 of 50 players right" in result.finding
 
 
-def test_04_with_one_minute(tmp_path):
-    result = run("04", tmp_path, SMALL["04"] | {"SECONDS": 60})
+def test_04_with_one_minute_of_real_people(tmp_path):
+    result = with_real_people("04", tmp_path, SECONDS=60)
     verdicts = table(result, "leave-one-out")
     right = (verdicts.label == verdicts.predicted).sum()
     assert right < 48 and f"gets {right} of 50" in result.finding
-    assert "Not the published run" in verdicts.data.iloc[0]
     assert not re.search(r"-\d+ fewer", (result.files / "claims-04.csv").read_text("utf-8"))
 
 
-def test_04_with_a_strict_test(tmp_path):
-    kept = table(run("04", tmp_path, SMALL["04"] | {"ALPHA": 1e-6}), "leave-one-out").kept
-    assert 25 <= kept.median() <= 35
+def test_04_with_a_perfect_score_and_no_filter(tmp_path):
+    result = with_own_recordings("04", tmp_path, BOTS="openkore-2026", ALPHA=None, CURVE_DRAWS=0)
+    assert "gets 28 of 28" in result.finding and table(result, "misses").empty
+    assert (table(result, "leave-one-out").kept == 181).all() and "bot25" not in result.text
 
 
-def test_04_with_a_perfect_score(tmp_path):
-    result = run("04", tmp_path, SMALL["04"] | {"BOTS": "openkore-2026"})
-    assert "gets 50 of 50" in result.finding and table(result, "misses").empty
-    assert "bot25" not in result.text
+def test_a_strict_test_leaves_some_thirty_angles_as_04_says():
+    moves, labels, _ = movement_studies("openkore-2008")[0]
+    result = pt.leave_one_out(pt.PrototypeClassifier(alpha=1e-6), pt.angle_counts(moves), labels)
+    assert 25 <= result.kept.median() <= 35

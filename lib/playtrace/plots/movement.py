@@ -58,12 +58,15 @@ def plot_histogram(
     players: pd.DataFrame | None = None,
     top: float = 1,
 ) -> Axes:
-    """Shares by angle as bars, with each of the `players`' own shares as dots behind."""
+    """Shares by angle as bars, with each of the `players`' own shares as dots behind.
+
+    Both are labelled, so ``ax.legend()`` gives their key.
+    """
     ax = ax or plt.gca()
     if players is not None:
-        dots = players.where(players > 0).to_numpy().ravel()
-        ax.plot(np.tile(players.columns, len(players)), dots, ".", ms=2, alpha=0.3, color="#777")
-    ax.vlines(shares.index, 0, shares, color=color, linewidth=1.6, zorder=3)
+        x, y = np.tile(players.columns, len(players)), players.where(players > 0).to_numpy().ravel()
+        ax.plot(x, y, ".", ms=2, alpha=0.3, color="#777", label="each player")
+    ax.vlines(shares.index, 0, shares, color=color, linewidth=1.6, zorder=3, label="prototype")
     angle_axis(ax, top)
     return ax
 
@@ -165,9 +168,8 @@ def plot_player(histogram: pd.Series, prototypes: pd.DataFrame, ax: Axes | None 
 
 def plot_confusion(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Counts with the true classes as rows and the verdicts as columns."""
-    top = 2.5 * table.to_numpy().max()
-    ax = sns.heatmap(
-        table, ax=ax, annot=True, fmt="d", cmap="Greys", vmin=0, vmax=top, cbar=False, square=True
-    )
+    shades: Any = {"cmap": "Greys", "vmin": 0, "vmax": 2.5 * table.to_numpy().max(), "cbar": False}
+    ax = sns.heatmap(table, ax=ax, annot=True, fmt="d", square=True, **shades)
+    ax.tick_params(labelrotation=0)
     ax.set(xlabel="called", ylabel="really")
     return ax

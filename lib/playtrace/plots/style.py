@@ -117,22 +117,26 @@ def save_figure(figure: Figure, name: str, data: str) -> None:
 
 @contextmanager
 def paper_figure(
-    name: str, data: str, *grid: int, apart: Sequence[str] = (), tall: float = 2.4, **options: Any
+    name: str, data: str, *grid: int, apart: Sequence[str] = (), tall: Any = 2.4, **options: Any
 ) -> Iterator[Any]:
     """Axes for one of the papers' figures, which is saved as `name` when the block ends.
 
     `grid` and `options` are those of ``plt.subplots``. Under ``playtrace figures --width``, the
-    figure is drawn for print. Its panels then stand one above another if it is narrow, each about
-    `tall` inches high. Panels that the paper numbers `apart` get a file each, under those names.
+    figure is drawn for print. Its panels then stand side by side, or below 6 inches one above
+    another. `tall` is a panel's height at a width of 3.3 inches: one number, or one for each.
+    Panels that the paper numbers `apart` get a file each, under those names.
     """
-    width, panels = settings.whole_run().get("width"), 1 if apart else int(np.prod(grid))
+    names, width = [name], settings.whole_run().get("width")
     if width:
-        rows = panels if width < 6 else 1
-        height = 0.3 + rows * tall * (width / 3.3) ** (0.6 if panels == 1 else 0.2)
-        grid, options = (rows, panels // rows), {"figsize": (width, height)}
+        names, panels = list(apart or names), 1 if apart else int(np.prod(grid))
+        heights = np.broadcast_to(tall, panels) * (width / 3.3) ** (0.6 if panels == 1 else 0.2)
+        if width < 6:
+            grid, options = (panels, 1), {"height_ratios": heights}
+        else:
+            grid, options = (1, panels), {"width_ratios": heights}
+        options["figsize"] = width, 0.3 + (heights.sum() if width < 6 else heights.max())
     with at_width(width):
-        drawn = {each: plt.subplots(*grid, **options) for each in width and apart or [name]}
-        axes = [each for _, each in drawn.values()]
+        figures, axes = zip(*(plt.subplots(*grid, **options) for _ in names), strict=True)
         yield np.reshape(axes, (-1, 1)) if len(axes) > 1 else axes[0]
-        for each, (figure, _) in drawn.items():
+        for each, figure in zip(names, figures, strict=True):
             save_figure(figure, each, data)
