@@ -146,11 +146,12 @@ def held_out(
     with each_warning_once():
         known = clone(model)._short_cut(samples, labels, fold) if has_short_cut(model) else None
         left = np.unique(fold if known is None else np.delete(fold, known.index))
+        is_slow = known is None and isinstance(samples, pd.Series)
         refitted = parallel_map(
             partial(_refit, model, samples, labels, groups, ask),
             [np.flatnonzero(fold == number) for number in left],
-            description="Refitting",
-            n_jobs=None if known is None and isinstance(samples, pd.Series) else 1,
+            description="Refitting" if is_slow else None,
+            n_jobs=None if is_slow else 1,
         )
     table = pd.concat([known, *refitted]).sort_index().set_axis(players)
     table.insert(0, "label", labels)

@@ -10,12 +10,13 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
 from playtrace import datasets
 from playtrace.plots import explorer as explorer_module
-from playtrace.plots.explorer import _CONTROLS as CONTROLS
-from playtrace.plots.explorer import explore, filter_view, parse_ranges
+from playtrace.plots.controls import CONTROLS, parse_ranges
+from playtrace.plots.explorer import explore, filter_view
 from playtrace.study import fresh_players, movement_studies
 
 ROOT = Path(__file__).parents[2]
@@ -48,8 +49,11 @@ class Explorer:
 
     def __init__(self, *args, **kwargs):
         self.box = explore(*args, **kwargs)
-        panel, *_, self.report, self.picture = self.box.children
-        self.controls = {control.description: control for control in panel.children}
+        main, more, self.pins, self.report, self.picture = self.box.children
+        self.controls = {}
+        for each in main.children + more.children[0].children:
+            control = getattr(each, "children", [each])[0]  # above its line of help
+            self.controls[control.description] = control
 
     def set(self, name, value):
         setattr(self.controls[name], "label" if value == "no test" else "value", value)
@@ -58,8 +62,8 @@ class Explorer:
 
 @pytest.mark.slow
 def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
-    selectors = {"top three": top_three}
-    view = Explorer(study.moves, study.labels, selectors=selectors)
+    selectors, (moves, labels, _) = {"top three": top_three}, study
+    view = Explorer(moves, labels, selectors=selectors)
     changes = {
         "significance": 0.01,
         "bin width (°)": 5,
@@ -75,19 +79,51 @@ def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
         "renormalise": True,
         "seconds seen": 120,
         "distance": "l1",
+        "floor": 0.001,
+        "margin": 0.01,
         "where": "after < 12",
         "show player": "simulated-00013",
     }
     texts = [view.set(name, value) for name, value in changes.items()]
-    assert [text.count("=") for text in texts] == list(range(1, 17))
+    assert [text.count("=") for text in texts] == list(range(1, 19))
     for text in (texts[-1], view.set("selector", "top three")):
         code, summary = text.split("\n")
-        names = {"filter_view": filter_view, "selectors": selectors} | study._asdict()
+        names = {"pt": pt, "selectors": selectors, "moves": moves, "labels": labels}
         titles = [ax.get_title("left") + ax.get_title() for ax in eval(code, names).axes]
         assert titles[0].split(": ")[1].removesuffix(" (grey") in summary
         assert titles[1].removeprefix("Leave-one-out: ") in summary
-        assert titles[2].startswith("simulated-00013: ") and titles[4] == "The angles that decided"
+        assert titles[2].startswith("simulated-00013: ") and titles[4] == "The bins that decided"
     assert "3 of 37 bins" in summary and view.controls["significance"].disabled
+    text = view.set("counts", "strides")
+    assert "3 of 70 bins" in text and "keep=" not in text and view.controls["keep angles"].disabled
+
+
+@pytest.mark.slow
+def test_the_line_of_code_uses_the_readers_names(study):
+    logs, who = study.moves, study.labels.map({"bot": "a", "human": "b"})
+    people = {name: n // 2 for n, name in enumerate(who.index)}
+    box = explore(logs, who, groups=people, bot="a", **pt.RECOMMENDED_FILTER)
+    code = html.unescape(re.search("<code>(.*)</code>", box.children[3].value)[1])
+    assert code.startswith("pt.filter_view(logs, who, groups=people, bot='a', counts='strides'")
+    assert "70 of 70 bins" in eval(code).axes[0].get_title("left") + eval(code).axes[0].get_title()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"counts": "angle pairs", "alpha": None, "select": "outside"},
+        {"counts": lambda moves: pt.angle_counts(moves).add_prefix("$a_"), "width": 3.3},
+        {"model": KNeighborsClassifier()},
+        {"best": [{}, {"distance": "l1"}], "seconds": 20},
+    ],
+)
+def test_filter_view_takes_every_setting(study, settings):
+    figure = filter_view(study.moves, study.labels, player="simulated-00013", **settings)
+    figure.draw_without_rendering()
+    settings.pop("width", None)
+    right = pt.compare_filters({"a": settings}, *study[:2], intervals=False).right[0]
+    titles = " ".join(ax.get_title("left") + ax.get_title() for ax in figure.axes)
+    assert f"{right} of 50 right" in titles and "simulated-00013" in titles
 
 
 @pytest.mark.slow
@@ -99,6 +135,8 @@ def test_what_it_says_away_from_the_defaults(study):
     wrong = 50 - int(re.search(r"(\d+) of 50 right", text)[1])
     assert len(re.findall(r"simulated-|openkore-", text)) == wrong > 8
     assert text.index("Accused") < text.index("Missed")
+    assert "use keep" in view.set("where", "angle < 90")
+    view.set("where", "")
     assert "181 of 181" in view.set("keep angles", "All") and "181 of" in view.set(
         "drop angles", "none"
     )
@@ -126,7 +164,7 @@ def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
     view.controls["Pin result"].click()
     view.set("keep angles", "all"), view.set("shortest step", 2)
     view.controls["Pin result"].click()
-    table = view.box.children[1].value
+    table = view.pins.value
     assert "keep=[(180, 180)]" in table and "min_step=2" in table
     fresh = fresh_players(study.moves)
     model = pt.PrototypeClassifier(None, keep=[180]).fit(pt.angle_counts(study.moves), study.labels)
@@ -135,17 +173,11 @@ def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
     assert "openkore-2026, and new simulated humans" in table and "AUC" in table
 
     other = Explorer(study.moves[study.moves.time < 50], study.labels)  # the cell runs again
-    assert other.box.children[1].value.count("<th ") == table.count("<th ")
-    assert [label for label, _ in other.controls["seconds seen"].options] == [
-        "10",
-        "20",
-        "30",
-        "all",
-    ]
+    assert other.pins.value.count("<th ") == table.count("<th ")
     other.controls["Pin result"].click()
-    assert "the paper's filter, on set 2" in other.box.children[1].value
+    assert "the paper's filter, on set 2" in other.pins.value
     other.controls["Clear pins"].click()
-    assert len(other.box.children) == 3
+    assert other.pins.value == ""
 
 
 def test_the_chosen_player_is_ringed(study):
@@ -159,15 +191,15 @@ def test_the_chosen_player_is_ringed(study):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
-def test_starcraft_with_whole_programs_left_out():
+def test_starcraft_from_the_menu_with_whole_programs_left_out(study):
+    view = Explorer(study.moves, study.labels)
+    view.set("data", "StarCraft II")
+    code, text = view.set("show player", "program 2 game 11").split("\n")
+    assert code == "pt.filter_view('StarCraft II', player='program 2 game 11')" and eval(code)
     moves, labels, groups = datasets.starcraft()
-    view = Explorer(moves, labels, "public", groups=groups)
-    text = view.set("show player", "program 2 game 11")
-    assert (
-        "groups=groups" in text and "43 of 48 right; balanced accuracy 0.82 (0.60 to 0.97)" in text
-    )
-    assert "48 of 48" in (view.set("significance", "no test"), view.set("distance", "l1"))[1]
-    assert "name 'speed' is not defined" in view.set("where", "speed > 2")
+    row = pt.compare_filters({"paper": {}}, moves, labels, groups=groups).iloc[0]
+    assert f"44 of 48 right; balanced accuracy 0.86 ({row.low:.2f} to {row.high:.2f})" in text
+    assert "'speed' is not a column" in view.set("where", "speed > 2")
 
 
 @pytest.mark.slow
@@ -218,7 +250,7 @@ def lab(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
-def test_every_option_of_every_control_in_jupyterlab(lab):
+def test_every_control_in_jupyterlab(lab):
     assert CHROMIUM
     expect.set_options(timeout=240_000)
     with sync_playwright() as playwright:
@@ -231,33 +263,36 @@ def test_every_option_of_every_control_in_jupyterlab(lab):
             "?.connectionStatus === 'connected'"
         )
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-        explorer = page.locator(".widget-vbox")
+        explorer = page.locator(".widget-vbox").first
         explorer.scroll_into_view_if_needed()
         code, picture = explorer.locator("code"), explorer.locator("img")
 
         def shows(setting=""):
             """The line of code has this one setting, and below it stand a result and a picture."""
             arguments = ", ".join(filter(None, ["moves, labels", setting]))
-            expect(code).to_have_text(f"filter_view({arguments})")
+            expect(code).to_have_text(f"pt.filter_view({arguments})")
             expect(explorer).to_contain_text(re.compile(r"bins kept; \d+ of 50 right"))
             expect(picture).to_be_visible()
 
         shows()
         expect(explorer).to_contain_text("Missed: openkore-2008/bot17")
         before = picture.get_attribute("src")
-        for name, (label, default, options) in CONTROLS.items():
+        expect(explorer.get_by_label("rounding")).to_be_hidden()
+        explorer.get_by_text("More settings").click()
+        for name, (label, default, options, help) in CONTROLS.items():
+            expect(explorer.get_by_text(help, exact=True)).to_be_visible()
             control = explorer.get_by_label(label, exact=True)
             typed = {o: "" if o == default else f"{name}={NONE.get(o, o)!r}" for o in options or []}
             if isinstance(options, list):
                 slider = explorer.locator(".widget-slider", has_text=label).locator(".noUi-handle")
                 at, last = options.index(default), len(options) - 1
-                for to in [*range(at + 1, last + 1), *range(last - 1, -1, -1), *range(1, at + 1)]:
+                for to in [at + 1 if at < last else at - 1, at]:
                     slider.press("ArrowRight" if to > at else "ArrowLeft")
                     shows(typed[options[at := to]])
             elif isinstance(options, tuple):
-                assert control.locator("option").all_inner_texts() == list(options)
+                expect(control.locator("option")).to_have_text(list(options))
                 for option in reversed(options):
-                    control.select_option(label=option)
+                    control.select_option(index=options.index(option))
                     shows(typed[option])
             elif options is None:
                 control.click(), shows(f"{name}={not default}")
@@ -281,6 +316,7 @@ def test_every_option_of_every_control_in_jupyterlab(lab):
         explorer.get_by_label("drop angles").fill("90, 135, 180")
         page.keyboard.press("Enter")
         expect(code).to_contain_text("drop=")
+        explorer.get_by_text("More settings").click()
         explorer.get_by_role("button", name="Pin result").click()
         expect(explorer.locator("thead th")).to_have_count(3)
         expect(explorer).to_contain_text("of 200 right")

@@ -32,7 +32,7 @@ _KNOWN = (
 )
 
 
-def _scored(fitted: Any, held: Any) -> dict[str, Any]:
+def scored(fitted: Any, held: Any) -> dict[str, Any]:
     """`validation.verdicts`, and a ``score`` that is higher for the second class."""
     found = validation.verdicts(fitted, held)
     if hasattr(fitted, "decision_function"):
@@ -194,7 +194,7 @@ class Filter:
                 raise NothingToCompare
             model = validation.selected_outside(self.model, samples, labels, self.select)
             groups = players.groups[known]
-            table = validation.held_out(model, samples, labels, groups, _scored, folds=folds[has])
+            table = validation.held_out(model, samples, labels, groups, scored, folds=folds[has])
         except NothingToCompare:
             table = pd.DataFrame(index=known, columns=["predicted", "score"])
         return self._verdicts(table.set_axis(known), rows, players.bot, players.human)
@@ -228,7 +228,7 @@ class Filter:
     def _ask(self, moves: pd.DataFrame) -> pd.DataFrame:
         model, (table, known, _) = self._fitted(), self._count(moves)
         samples = table.to_numpy()[known] if _reads_no_names(model) else table[known]
-        found = _scored(model, samples) if known.any() else {"predicted": [], "score": []}
+        found = scored(model, samples) if known.any() else {"predicted": [], "score": []}
         answers = pd.DataFrame(found, table.index[known])
         return self.chosen_._verdicts(answers, table.index, self.bot_, self.human_)
 
