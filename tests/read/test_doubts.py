@@ -40,6 +40,23 @@ def test_a_log_that_was_exported_twice(simulated):
     assert files.dropped.sum() == 48 and "dropped 48" in notes[0]
 
 
+def test_a_log_that_was_exported_twice_and_then_sorted(simulated):
+    twice = pd.read_csv(simulated("exported-twice"))
+    with pytest.warns(UserWarning, match="dropped 48 row.*twice"):
+        assert_frame_equal(read_moves(twice.sort_values("time")), read_moves(twice[:48]))
+
+
+@pytest.mark.parametrize(("late_s", "share"), [(3, 0.03), (10, 0.03), (3, 0.2), (10, 0.2)])
+def test_a_server_that_writes_some_rows_late(late_s, share):
+    moves = pt.simulate_humans(10).drop(columns="segment")
+    delay, chance = np.random.default_rng(0).random((2, len(moves)))
+    written = moves.iloc[np.argsort(moves.time + late_s * delay * (chance < share))]
+    assert_frame_equal(read_moves(written), read_moves(moves))
+    again = moves[moves.player == moves.player[0]]
+    with pytest.raises(ValueError, match="clock runs back"):
+        read_moves(pd.concat([written, again.assign(time=again.time + 0.1)]))
+
+
 def test_rounds_that_share_some_rows_are_no_repeats():
     rounds = pd.DataFrame({"time": [*range(6)] * 2, "action": list("abcabcabdabc")})
     with pytest.raises(ValueError, match="clock runs back"):

@@ -31,7 +31,7 @@ def test_unlabelled_players_and_spellings_give_one_warning(save):
     ("rows", "message"),
     [
         ("007,bot\n7,human\n", "row 3: player '7' is not in the logs .1 in all"),
-        ("007,bot\nNA,bot\n", "1 class .bot.. Give two"),
+        ("007,bot\nNA,bot\n", "1 class.*'bot'.. Give two"),
         ("007,bot\nNA,human\n007,human\n", "row 4: player '007' is labelled twice"),
         ("007,bot\n,human\n", "row 3: label 'human' has no player"),
         ("", "0 class"),

@@ -30,7 +30,11 @@ def _restarts(
     step, same = np.diff(table.time.to_numpy()[given]), own[1:] == own[:-1]
     back, on, place = same & (step < 0), same & (step > 0), np.empty_like(order)
     place[order] = np.arange(len(order))
-    odd = np.bincount(own[1:], (on & (np.diff(place[given]) != 1)) - 2.0 * back) > 1
+    parted = np.bincount(own[1:], on & (np.diff(place[given]) != 1))
+    falls = np.bincount(own[1:], back)
+    # Where late rows are common, a few come together by chance: it then takes far more.
+    beyond_chance = parted.sum() > min(3 * falls.sum(), on.sum() / 2)
+    odd = parted > (2 * falls + 1 if beyond_chance else 3 * falls + 20)
     if table.time.min() < UNIX_SECONDS[0]:  # a counter may wrap, and fall far
         odd |= np.bincount(own[1:], step * (back + 2.0 * on)) < 0
     return table.index[given[1:][back & odd[own[1:]]]]
@@ -116,6 +120,17 @@ def _without_repeats(table: pd.DataFrame, part: str, notes: list[str]) -> pd.Dat
     return table
 
 
+def _undoubled(moves: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Two exports that were joined and then sorted hold every single move twice."""
+    time = moves.time.to_numpy()
+    if len(time) > 2 * _CHANCE_REPEATS and np.array_equal(time[::2], time[1::2]):
+        alike = moves.groupby(["player", "time", "x", "y"], observed=True).time
+        if alike.ngroups > _CHANCE_REPEATS and not (alike.size() % 2).any():
+            notes.append(f"dropped {len(time) // 2:,} row(s), since every row was there twice")
+            return moves[alike.cumcount() < alike.transform("size") / 2]
+    return moves
+
+
 def _in_runs(table: pd.DataFrame) -> pd.DataFrame:
     """Each player's rows as they came, with a new `run` wherever the clock runs back."""
     table = table.sort_index().sort_values("player", kind="stable")
@@ -156,7 +171,7 @@ def in_order(table: pd.DataFrame, options: Options, notes: list[str]) -> pd.Data
             "restarts there, give order='file'; if the rows are only out of order, order='time'. "
             "Or name a column of rounds ('segment') or of players ('player') in `columns`."
         )
-    return table
+    return _undoubled(table, notes) if options.kind == "moves" else table
 
 
 def joined(

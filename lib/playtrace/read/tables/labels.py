@@ -42,7 +42,7 @@ def _checked(
     if len(unlabelled := known.difference(table.player)):
         notes.append(f"{len(unlabelled):,} player(s) have no label: {some(unlabelled)}")
     if len(classes := table[top].unique()) < 2:
-        raise ValueError(f"labels of {len(classes)} class ({some(classes)}). Give two or more.")
+        raise ValueError(f"found {len(classes)} class(es) {list(classes)}. Give two or more.")
     return table.astype({"player": str}).set_index("player").sort_index().rename(columns=roles)
 
 
