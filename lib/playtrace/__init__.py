@@ -43,7 +43,7 @@ from typing import Any
 _MODULE_OF = {
     "read_moves": "read",
     "read_actions": "read",
-    "read_labels": "read",
+    "read_labels": "read.tables.labels",
     "angle_counts": "movement.angles",
     "turn_table": "movement.angles",
     "PrototypeClassifier": "movement.prototypes",
