@@ -8,7 +8,7 @@ def column(sequence, emissions):
     return emissions.columns.get_indexer(list(sequence))[:, None]
 
 
-def fit(columns, emissions, max_iter=10, tol=0.0, pseudocount=0.01):
+def fit(columns, emissions, max_iter=10, tol=0.0, pseudocount=0.01, transitions=None):
     n, lengths = len(emissions), [len(each) for each in columns]
     model = CategoricalHMM(
         n,
@@ -22,6 +22,8 @@ def fit(columns, emissions, max_iter=10, tol=0.0, pseudocount=0.01):
         implementation="scaling",
     )
     model.startprob_, model.transmat_ = np.full(n, 1 / n), np.full((n, n), 1 / n)
+    if transitions is not None:
+        model.transmat_ = transitions.copy()
     model.emissionprob_ = emissions.to_numpy(copy=True)
     return model.fit(np.concatenate(columns), lengths)
 

@@ -9,6 +9,11 @@ def rows(GAMES, summary, by_type, controls, habits, course, fighters_walk, edits
     up, low = summary.loc["upper"], summary.loc["lower"]
     order, viterbi = habits["gain from order"] * 100, course["HMM, Viterbi"]
     testable = binomtest(GAMES, GAMES).pvalue < 0.05  # else not even a clean sweep would count
+    few = "" if testable else ", too few games to test"
+
+    def over_games(holds):
+        return agrees(holds) if testable else "cannot be tested"
+
     found = {
         "Both methods tell Killers from MarkovKillers (figs 4, 5)": (
             "high rates",
@@ -19,8 +24,8 @@ def rows(GAMES, summary, by_type, controls, habits, course, fighters_walk, edits
             f"The HMM is slightly ahead on {name} in every game (fig {number})": (
                 "10 of 10 games",
                 f"wins {row.won:.0f} and loses {row.lost:.0f} of {GAMES} games "
-                f"(sign test p = {row.p:.2f})",
-                agrees(row.won == GAMES),
+                f"(sign test p = {row.p:.2f}){few}",
+                over_games(row.won == GAMES),
             )
             for name, number, row in [
                 ("Killers", 4, by_type.loc["K"]),
@@ -30,10 +35,8 @@ def rows(GAMES, summary, by_type, controls, habits, course, fighters_walk, edits
         "The HMM beats AMBR on inexperienced against experienced (figs 6, 7)": (
             "significantly",
             f"{low['HMM, Viterbi']:.1%} against {low['AMBR']:.1%}; {low.won:.0f} of {GAMES} games"
-            + ("" if testable else ", too few games to test"),
-            agrees(low["HMM, Viterbi"] > low["AMBR"] and low.p < 0.05)
-            if testable
-            else "cannot be tested",
+            + few,
+            over_games(low["HMM, Viterbi"] > low["AMBR"] and low.p < 0.05),
         ),
         "Frequencies alone give low rates for any classifier": (
             "argued, not tested",

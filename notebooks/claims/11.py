@@ -8,7 +8,7 @@ def rows(scores, leads, mixture, agreement, kinds, simple, adjusted_rand_score, 
             f"Learned states tell IMK from EMK, against: {rival}",
             f"{rate[rival]:.1%}",
             f"{rate['automatic HMM']:.1%}; lead {{:+.1f}} points ({{:.1f}} to {{:.1f}})".format(
-                *(0 - 100 * leads.loc[rival, ["lead", "high", "low"]])
+                *(0 - 100 * leads.loc[rival, ["lead", "lead_high", "lead_low"]])
             ),
         )
         for rival in rivals

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from playtrace import HMMClassifier
+from playtrace import HMMClassifier, leave_one_out
 from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, Shuffled
 from playtrace.actions.sequences import action_counts
 
-pytestmark = pytest.mark.filterwarnings("ignore:Actions unseen", "ignore:Viterbi scores from")
+pytestmark = pytest.mark.filterwarnings("ignore:Actions unseen")
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +72,7 @@ def test_markov_chain_by_hand():
 def test_leave_one_out_equals_refitting(model, seed):
     sequences, labels = players(seed)
     expected = cross_val_predict(model, sequences, labels, cv=LeaveOneOut())
-    assert model.leave_one_out(sequences, labels).tolist() == expected.tolist()
+    assert leave_one_out(model, sequences, labels).predicted.tolist() == expected.tolist()
 
 
 def test_shuffling_removes_what_order_gave():

@@ -15,7 +15,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import playtrace as pt
-from playtrace.actions import hierarchy
 from playtrace.actions import sequences as coding
 from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, Shuffled
 from playtrace.actions.sequences import Sessions, encode, shuffle_actions
@@ -24,8 +23,9 @@ from playtrace.discovery.ngrams import NGramRegression, ngram_counts
 pytestmark = pytest.mark.filterwarnings("ignore::playtrace.actions.sequences.UnseenActionWarning")
 
 TABLE = pd.DataFrame([[0.7, 0.3, 0], [0, 0.4, 0.6], [0.5, 0, 0.5]], columns=list("abc"))
-FORWARD = pt.HMMClassifier(n_states=2, restarts=1, scoring="forward")
-SHORT_CUTS = [AMBR(), FrequencyRegression(), MarkovChain(), pt.HMMClassifier(TABLE)]
+FORWARD = pt.HMMClassifier(n_states=2, restarts=1)
+VITERBI = pt.HMMClassifier(TABLE, scoring="viterbi")
+SHORT_CUTS = [AMBR(), FrequencyRegression(), MarkovChain(), VITERBI]
 OPEN = [*SHORT_CUTS[:3], NGramRegression(), FORWARD, pt.AutoHMMClassifier(), Shuffled(AMBR())]
 
 SEQUENCES = pd.Series(
@@ -66,7 +66,7 @@ def test_labels_are_matched_by_player(model):
         fitted = clone(model).fit(SEQUENCES, labels)
         assert fitted.predict(SEQUENCES).tolist() == LABELS.tolist()
         assert fitted.score(SEQUENCES, labels) == 1
-    assert model.leave_one_out(SEQUENCES, numbered).tolist() == LABELS.tolist()
+    assert pt.leave_one_out(model, SEQUENCES, numbered).predicted.tolist() == LABELS.tolist()
     with pytest.raises(ValueError, match="'7' has no label"):
         clone(model).fit(SEQUENCES, LABELS.mask(LABELS.index == "7"))
     with pytest.raises(ValueError, match="missing value"):
@@ -75,11 +75,11 @@ def test_labels_are_matched_by_player(model):
 
 @pytest.mark.parametrize("model", OPEN, ids=lambda model: type(model).__name__)
 def test_a_player_with_only_unseen_actions_is_undecided(model):
-    fitted = clone(model).fit(SEQUENCES, [0, 1] * 3)
+    fitted = clone(model).fit(SEQUENCES, np.arange(6) % 2)
     assert fitted.predict([list("zzy"), list("cccz")]).tolist() == ["undecided", 1]
     assert fitted.score([list("zzy"), list("cccz")], [0, 1]) == 0.5
     everyone = [*SEQUENCES, ("z", "z")], [*LABELS, "x"]
-    assert model.leave_one_out(*everyone).tolist() == [*LABELS, "undecided"]
+    assert pt.leave_one_out(model, *everyone).predicted.tolist() == [*LABELS, "undecided"]
 
 
 @pytest.mark.parametrize("model", [FORWARD, pt.AutoHMMClassifier()], ids=str)
@@ -93,10 +93,10 @@ def test_unseen_actions_can_be_decoded_and_weigh_nothing(model):
 def test_a_subclass_is_refitted(model):
     class Contrary(type(model)):
         def fit(self, sequences, labels):
-            return super().fit(sequences, [{"x": "y", "y": "x"}[label] for label in labels])
+            return super().fit(sequences, np.where(labels == "x", "y", "x"))
 
     contrary = Contrary(**model.get_params())
-    assert contrary.leave_one_out(SEQUENCES, LABELS).tolist() == list("yxyxyx")
+    assert pt.leave_one_out(contrary, SEQUENCES, LABELS).predicted.tolist() == list("yxyxyx")
 
 
 def test_a_subclass_that_scores_in_its_own_way_is_refitted():
@@ -110,7 +110,7 @@ def test_a_subclass_that_scores_in_its_own_way_is_refitted():
 
 
 @pytest.mark.parametrize(
-    "model", [MarkovChain(), FORWARD, pt.HMMClassifier(TABLE)], ids=["chain", "forward", "viterbi"]
+    "model", [MarkovChain(), FORWARD, VITERBI], ids=["chain", "forward", "viterbi"]
 )
 def test_sessions_are_learned_and_scored_as_separate_sequences(model):
     sequences, labels = broken(), np.arange(12) % 2
@@ -148,7 +148,9 @@ def test_leave_one_out_with_breaks_equals_refitting(seed):
     ]
     np.testing.assert_allclose(pt.leave_one_out_scores(hmm, sequences, labels), pd.concat(refitted))
     expected = cross_val_predict(MarkovChain(), sequences, labels, cv=LeaveOneOut())
-    assert MarkovChain().leave_one_out(sequences, labels).tolist() == expected.tolist()
+    assert (
+        pt.leave_one_out(MarkovChain(), sequences, labels).predicted.tolist() == expected.tolist()
+    )
 
 
 def test_breaks_come_from_the_table_and_survive_slices_pickles_and_shuffles():
@@ -210,4 +212,26 @@ def test_a_pipeline_is_compared_by_leave_one_out():
     steps = FunctionTransformer(spelled), CountVectorizer(analyzer="char"), MultinomialNB()
     table = pt.compare_classifiers(SEQUENCES, LABELS, make_pipeline(*steps), folds="leave-one-out")
     assert table.accuracy["Pipeline", "label"] == 1
-    assert hierarchy.compare_classifiers is pt.compare_classifiers
+
+
+@pytest.mark.parametrize("model", [*OPEN, VITERBI], ids=lambda model: type(model).__name__)
+@pytest.mark.parametrize("shape", [np.array, np.ndarray.tolist, pd.DataFrame])
+def test_a_column_of_actions_is_a_sequence(model, shape):
+    columns = [shape(np.array(own)[:, None]) for own in SEQUENCES]
+    fitted = clone(model).fit(columns, LABELS.to_numpy())
+    assert fitted.predict(columns).tolist() == fitted.predict(SEQUENCES).tolist() == list(LABELS)
+
+
+@pytest.mark.parametrize("model", [pt.AutoHMMClassifier(), NGramRegression()], ids=str)
+def test_the_inner_folds_keep_a_persons_logs_together(model):
+    """The labels are a coin's, so only a model that recognises people can seem to learn them."""
+    rng = np.random.default_rng(0)
+    people = np.repeat(np.arange(36), 3)
+    routines = rng.choice(list("abcdef"), (36, 8))
+    sequences, labels = [list(routines[person]) * 5 for person in people], people % 2
+    mixed, grouped = (clone(model).fit(sequences, labels, groups) for groups in (None, people))
+    if hasattr(model, "C"):
+        assert mixed.choice_[1] == 300 and grouped.choice_[1] == 3
+    else:
+        inside = [each.candidates_.query("chosen").accuracy.item() for each in (mixed, grouped)]
+        assert inside[0] > 0.95 and inside[1] < 0.75

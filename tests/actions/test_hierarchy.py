@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import StratifiedGroupKFold
 
-import playtrace as pt
-from playtrace import HMMClassifier, compare_classifiers
+from playtrace import HMMClassifier
 from playtrace.actions.baselines import AMBR, baselines, with_baselines
 from playtrace.actions.hierarchy import cross_validate_hierarchy, recognition_rates
 from playtrace.actions.sequences import UnseenActionWarning
@@ -22,7 +21,6 @@ def _one_process():
 
 
 @pytest.mark.parametrize("folds", [3, "leave-one-out"])
-@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_every_method_separates_distinct_types(folds):
     classifiers = with_baselines(HMMClassifier(n_states=1))
     rates = recognition_rates(cross_validate_hierarchy(classifiers, SEQUENCES, LEVELS, folds=folds))
@@ -71,20 +69,24 @@ def test_an_action_in_one_fold_only_gives_one_warning():
     sequences = [[*SEQUENCES[0], "z", "z"], *SEQUENCES[1:]]
     with pytest.warns(UnseenActionWarning, match="'z'.*: 2") as caught:
         predictions = cross_validate_hierarchy(
-            {**baselines(), "": HMMClassifier(scoring="forward")}, sequences, LEVELS
+            {**baselines(), "": HMMClassifier()}, sequences, LEVELS
         )
     assert len(caught) == 1 and predictions.predicted.notna().all()
 
 
-@pytest.mark.filterwarnings("ignore:Viterbi scores from")
-def test_sharing_a_fit_between_the_two_scores_changes_nothing():
-    rng = np.random.default_rng(0)
-    sequences = [list(rng.choice(list("abc"), 20)) for _ in KINDS]
-    both = {scoring: HMMClassifier(scoring=scoring) for scoring in ("viterbi", "forward")}
-    apart = [cross_validate_hierarchy({k: v}, sequences, LEVELS) for k, v in both.items()]
-    assert not apart[0].predicted.equals(apart[1].predicted)
-    together = cross_validate_hierarchy(both, sequences, LEVELS)
-    pd.testing.assert_frame_equal(together, pd.concat(apart, ignore_index=True))
+@pytest.mark.parametrize("folds", [3, "leave-one-out"])
+def test_a_fit_is_given_the_groups_of_its_training_players(folds):
+    seen = []
+
+    class Spy(AMBR):
+        def fit(self, sequences, labels, groups=None):
+            seen.append((sequences.index % 6, groups))
+            return super().fit(sequences, labels)
+
+    groups = [str(n % 6) if n < 9 else n % 6 for n in range(18)]  # "1" and 1 are one group
+    held = cross_validate_hierarchy({"": Spy()}, SEQUENCES, LEVELS, folds=folds, groups=groups)
+    assert len(seen) == 2 * held.fold.nunique() == (6 if folds == 3 else 12)
+    assert all(list(own) == list(given) and len(set(given)) < 6 for own, given in seen)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,6 @@ def test_sharing_a_fit_between_the_two_scores_changes_nothing():
         (LEVELS.assign(upper="x", lower="x"), {}, "two classes"),
         (LEVELS.assign(lower=[*KINDS[:-1], "boss"]), {}, "'MK / boss' has one player"),
         (LEVELS, {"groups": KINDS}, "has one group"),
-        (LEVELS, {"groups": range(18), "folds": "leave-one-out"}, "number of folds"),
         (LEVELS, {"folds": 19}, "too many"),
         (LEVELS, {"folds": "all"}, "whole number"),
         (LEVELS[1:], {}, "one label each"),
@@ -114,36 +115,9 @@ def test_an_undecided_player_stays_undecided_down_the_chain(folds):
     assert not odd.correct.any() and not odd.chained_correct.any()
 
 
-def test_viterbi_from_random_starts_gives_one_warning():
-    with pytest.warns(UserWarning, match="random starts") as caught:
-        cross_validate_hierarchy(with_baselines(HMMClassifier(n_states=1)), SEQUENCES, LEVELS)
-    assert len(caught) == 1
-
-
-def test_one_name_compares_with_all_the_baselines():
-    sequences, labels = [list("ab" * 20), list("aabb" * 10)] * 6, ["x", "y"] * 6
-    table = compare_classifiers(sequences, labels, folds=2).xs("label", level="level")
-    assert table.accuracy.to_dict() == {
-        "automatic HMM": 1,
-        "AMBR": 0.5,
-        "logistic regression": 0.5,
-        "Markov chain": 1,
-        "n-gram regression": 1,
-    }
-
-
-def test_a_comparison_takes_levels_groups_and_models_by_name():
-    players = [f"p{i}" for i in range(18)]
-    sequences, levels = pd.Series(SEQUENCES, players), LEVELS.set_axis(players)[::-1]
-    options = {"folds": 3, "groups": np.arange(18) % 6, "return_predictions": True}
-    table, predictions = compare_classifiers(sequences, levels, {"mine": AMBR()}, **options)
-    assert table.loc["mine"].accuracy.to_dict() == {"upper": 1, "lower": 1}
-    assert predictions.groupby(np.arange(len(predictions)) % 6).fold.nunique().max() == 1
-
-
 def test_a_lowest_type_that_is_all_in_one_fold_is_an_error(monkeypatch):
     halves = [(None, np.arange(4)), (None, np.arange(4, 8))]
     monkeypatch.setattr(StratifiedGroupKFold, "split", lambda *_: halves)
     labels, options = pd.Series(list("xxyzyzyz")), {"folds": 2, "groups": list(range(8))}
     with pytest.raises(ValueError, match="One fold holds every player of type 'x'"):
-        pt.compare_classifiers([["a"]] * 8, labels, AMBR(), **options)
+        cross_validate_hierarchy({"": AMBR()}, [["a"]] * 8, labels, **options)

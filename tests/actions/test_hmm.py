@@ -1,5 +1,3 @@
-import warnings
-from functools import partial
 from itertools import product
 
 import hmm_reference as reference
@@ -42,7 +40,6 @@ def test_training_starts_from_table_1_and_each_sequence_gets_its_own_score(scori
     np.testing.assert_allclose(scores, np.full((2, 2), expected), atol=5e-5)
 
 
-@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_scores_equal_an_enumeration_of_every_path():
     model = HMMClassifier(n_states=3).fit([list("abbab"), list("bbba")], [0, 1])
     hmm, codes = model.models_[0], [0, 1, 1, 0, 0]
@@ -126,7 +123,6 @@ def test_the_best_restart_wins():
 
 
 @pytest.mark.parametrize("emissions", [ZEREAL_EMISSIONS, ZEREAL_EMISSIONS.to_numpy(), None])
-@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_scikit_learn_can_cross_validate_it(emissions):
     sequences = pd.Series([from_letters("wwaa")] * 4 + [from_letters("wwcc")] * 4, list("abcdefgh"))
     labels = ["K"] * 4 + ["MK"] * 4
@@ -144,6 +140,11 @@ def test_scikit_learn_can_cross_validate_it(emissions):
         ({"pseudocount": 0}, "pseudocount"),
         ({"emissions": ZEREAL_EMISSIONS * 2}, "'fight'.*sum to 1"),
         ({"emissions": np.eye(3)}, "name them"),
+        ({"emissions": ZEREAL_EMISSIONS, "n_states": 3}, "sets n_states to 8"),
+        ({"emissions": ZEREAL_EMISSIONS, "restarts": 5}, "leave restarts out"),
+        ({"emissions": ZEREAL_EMISSIONS, "transitions": np.eye(3)}, "a row and a column"),
+        ({"emissions": ZEREAL_EMISSIONS, "transitions": np.ones((8, 8))}, "transitions.*sum to 1"),
+        ({"transitions": np.eye(8)}, "needs emissions"),
         ({"alphabet": ["walk", "walk"]}, "twice"),
     ],
 )
@@ -164,26 +165,28 @@ def test_a_number_in_place_of_the_table_is_told_about_n_states():
         HMMClassifier(8).fit(TRAINING, LABELS)
 
 
-@pytest.mark.filterwarnings("error")
-def test_only_viterbi_from_random_starts_warns():
-    fitted().predict(TRAINING)
-    model = HMMClassifier(scoring="forward").fit(TRAINING, LABELS)
-    model.predict(TRAINING)
-    with pytest.warns(UserWarning, match="AutoHMMClassifier"):
-        model.set_params(scoring="viterbi").predict(TRAINING)
-
-
-def test_a_table_that_loses_a_zero_gets_one_warning_with_the_remedy():
+def test_the_default_score_survives_a_table_that_loses_a_zero():
     game = pt.simulate_game(worlds=2)
     sequences, labels = pt.action_sequences(game), game.groupby("player").kind.first() == "K"
     edited = pt.ZEREAL_EMISSIONS.copy()
     edited.loc["fight", ["walk", "attack"]] = 0.05, 0.7
-    model = pt.HMMClassifier(edited)
-    for job in (model.fit, partial(pt.leave_one_out_scores, model)):
-        with pytest.warns(UserWarning, match='disagree.*scoring="forward"') as caught:
-            job(sequences, labels)
-        assert len(caught) == 1
-    with warnings.catch_warnings(action="error"):
-        pt.HMMClassifier(pt.ZEREAL_EMISSIONS).fit(sequences, labels)
-        forward = pt.HMMClassifier(edited, scoring="forward").fit(sequences, labels)
-    assert forward.score(sequences, labels) > 0.95
+    model = pt.HMMClassifier(edited).fit(sequences, labels)
+    assert model.score(sequences, labels) > 0.95
+    assert model.set_params(scoring="viterbi").score(sequences, labels) < 0.8
+
+
+def test_training_starts_from_the_transitions_given_as_in_hmmlearn():
+    states = ZEREAL_EMISSIONS.index
+    steps = pd.DataFrame(np.random.default_rng(0).dirichlet(np.ones(8), 8), states, states)
+    columns = [reference.column(own, ZEREAL_EMISSIONS) for own in TRAINING[:2]]
+    plain = reference.fit(columns, ZEREAL_EMISSIONS, transitions=steps.to_numpy())
+    for given in (steps.iloc[::-1, ::-1], steps.to_numpy().tolist()):
+        np.testing.assert_allclose(fitted(transitions=given).matrices("K")[0], plain.transmat_)
+    assert not np.allclose(fitted().matrices("K")[0], plain.transmat_, atol=0.01)
+
+
+def test_zeros_among_the_transitions_leave_no_sequence_impossible():
+    model = HMMClassifier(ZEREAL_EMISSIONS, transitions=np.eye(8))
+    refitted = clone(model).fit(TRAINING[1:], LABELS[1:]).log_scores(TRAINING[:1])
+    assert np.isfinite(refitted).all(axis=None)
+    np.testing.assert_allclose(pt.leave_one_out_scores(model, TRAINING, LABELS)[:1], refitted)

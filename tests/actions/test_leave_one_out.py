@@ -78,7 +78,7 @@ def test_sampled_folds_of_a_full_game_equal_hmmlearn(level, rows):
     game = pt.simulate_game(seed=0)
     sequences, types = pt.action_sequences(game), player_types(game)
     keep = (types.upper == "MK") | (level == "upper")
-    model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS)
+    model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi")
     assert_equals_hmmlearn(model, sequences[keep], types[level][keep], rows)
 
 
@@ -87,7 +87,6 @@ def test_a_graph_that_is_too_big_gives_way_to_refitting(monkeypatch):
     assert_equals_hmmlearn(*random_case(0, zeros=0))
 
 
-@pytest.mark.filterwarnings("ignore:Viterbi scores from")
 def test_random_restarts_are_refitted():
     _, sequences, labels = random_case(0, zeros=0)
     model = pt.HMMClassifier(n_states=2)

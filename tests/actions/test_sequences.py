@@ -41,7 +41,9 @@ def test_bad_tables_are_refused(log, message):
         pt.action_sequences(log)
 
 
-@pytest.mark.parametrize("sequences", [LOG, [], ["walk", "chat"], [["walk"], []], [["walk"], None]])
+@pytest.mark.parametrize(
+    "sequences", [LOG, [], ["walk", "chat"], [["walk"], []], [["walk"], None], [np.eye(2)]]
+)
 def test_only_lists_of_actions_are_sequences(sequences):
     with pytest.raises(ValueError, match="sequence|list of one or more"):
         as_series(sequences)

@@ -13,7 +13,6 @@ from joblib.externals.loky import ProcessPoolExecutor
 import playtrace as pt
 from playtrace.actions._fast import folds
 from playtrace.actions.baselines import AMBR
-from playtrace.actions.hmm import Parameters
 from playtrace.simulate.game import player_types
 from playtrace.simulate.game_trials import recognition_by_game
 
@@ -21,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import hmm_reference as reference  # noqa: E402
 
 TABLE_1 = pt.ZEREAL_EMISSIONS
-HMM = pt.HMMClassifier(TABLE_1, max_iter=10, tol=0)
+HMM = pt.HMMClassifier(TABLE_1, scoring="viterbi", max_iter=10, tol=0)
 SAMPLED_FOLDS = 2
 
 
@@ -48,8 +47,7 @@ def players(seed=0, worlds=16):
 
 def our_folds(own):
     """From action names to held-out scores, for every fold of one model."""
-    coded, everyone = HMM._prepare(own)[0], np.ones(len(own), bool)
-    return folds._score_class([HMM], Parameters.untrained(TABLE_1), coded, everyone)[0][0, 0]
+    return folds.held_out_scores(HMM, own, np.zeros(len(own), int), ["viterbi"], [10]).ravel()
 
 
 def their_folds(columns):
@@ -101,7 +99,7 @@ def growth(worlds):
         pt.leave_one_out_scores(HMM, small, labels.upper)
         playing, (sequences, types) = timed(players, 0, worlds)
         hmm = timed(pt.leave_one_out_scores, HMM, sequences, types.upper)[0]
-        ambr = timed(AMBR().leave_one_out, sequences, types.upper)[0]
+        ambr = timed(pt.leave_one_out, AMBR(), sequences, types.upper)[0]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     return f"{len(sequences):,}", f"{playing:.1f}", f"{hmm:.2f}", f"{ambr:.2f}", f"{megabytes:,.0f}"
@@ -129,7 +127,7 @@ def main():
             scoring_rows(sequences, types),
         )
         one_core = timed(protocol, 10, clock=time.perf_counter)[0]
-    long = pt.HMMClassifier(TABLE_1, max_iter=100), sequences, types.upper
+    long = pt.HMMClassifier(TABLE_1, scoring="viterbi", max_iter=100), sequences, types.upper
     rows = pd.DataFrame(index=["Whole protocol: 10 games, both levels, HMM and AMBR"])
     rows["one"], rows["all"] = one_core, timed(protocol, 10, clock=time.perf_counter)[0]
     for column, n_jobs in (("one", 1), ("all", -1)):

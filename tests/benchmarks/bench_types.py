@@ -17,8 +17,11 @@ from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
 from sklearn.model_selection import train_test_split
 
 import playtrace as pt
+from playtrace.actions.baselines import MarkovChain
+from playtrace.actions.hierarchy import cross_validate_hierarchy
 from playtrace.actions.sequences import UnseenActionWarning, encode
 from playtrace.datasets import DataUnavailable, hanabi
+from playtrace.discovery.ngrams import NGramRegression
 from playtrace.simulate.game import player_types
 
 sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).parents[1])]
@@ -45,6 +48,16 @@ def hanabi_levels():
     return (sequences, players.kind, players.person), (sequences[ai], players.ai, players.person)
 
 
+def accuracies(sequences, labels, groups=None, seed=0):
+    """Those of `compare_classifiers`, without the time that its intervals take."""
+    methods = pt.AutoHMMClassifier(random_state=seed), NGramRegression(), MarkovChain()
+    labels = labels[sequences.index]
+    held = cross_validate_hierarchy(
+        dict(enumerate(methods)), sequences, labels, groups=groups, seed=seed
+    )
+    return held.groupby(["method", "type"]).correct.mean().groupby("method").mean().tolist()
+
+
 def accuracy_rows():
     """A seed sets the starts and the folds, and also the data where that is simulated."""
     tasks = {
@@ -58,19 +71,15 @@ def accuracy_rows():
     except DataUnavailable:
         print("Hanabi is not available, and is left out.", file=sys.stderr)
     for name, make in tasks.items():
-        runs = []
-        for seed in SEEDS:
-            sequences, labels, groups = make(seed)
-            scores = pt.compare_classifiers(sequences, labels, groups=groups, seed=seed).accuracy
-            runs.append(scores[["automatic HMM", "n-gram regression", "Markov chain"]])
+        runs = [accuracies(*make(seed), seed) for seed in SEEDS]
         ends = zip(np.min(runs, axis=0), np.max(runs, axis=0), strict=True)
         yield name, *(f"{low:.3f} to {high:.3f}" for low, high in ends)
 
 
 def ceiling_rows():
     for seed in SEEDS:
-        scores = pt.compare_classifiers(*worlds.lasting_activities(seed), seed=seed).accuracy
-        found = worlds.lasting_ceiling(seed), *scores[["automatic HMM", "Markov chain"]]
+        automatic, _, chain = accuracies(*worlds.lasting_activities(seed), seed=seed)
+        found = worlds.lasting_ceiling(seed), automatic, chain
         yield seed, *(f"{each:.3f}" for each in found)
 
 

@@ -49,7 +49,7 @@ def test_it_beats_table_1_in_the_papers_game():
     game = pt.simulate_game(seed=0)
     kinds = player_types(game).lower.sample(frac=1, random_state=0)
     data = pt.action_sequences(game)[kinds.index[kinds != "K"]], kinds[kinds != "K"]
-    table_1 = held_out(pt.HMMClassifier(pt.ZEREAL_EMISSIONS), *data)
+    table_1 = held_out(pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi"), *data)
     assert held_out(pt.AutoHMMClassifier(), *data) > table_1 + 0.02
 
 

@@ -67,6 +67,13 @@ def test_data_that_is_too_small_to_decide_says_so():
     assert mixture.n_types_ == 1 and "Add players" in mixture.note_
 
 
+def test_reaching_the_limit_of_types_is_no_finding(mixture):
+    with pytest.warns(UserWarning, match="reached its limit of 2 type"):
+        limited = pt.HMMMixture(max_types=2).fit(SEQUENCES)
+    assert limited.n_types_ == 2 and "Raise max_types" in limited.note_
+    assert mixture.note_ == pt.HMMMixture(2, max_types=2).fit(SEQUENCES).note_ == ""
+
+
 def test_types_that_are_forced_on_the_data_do_not_come_back():
     sequences = worlds.long_memory(players=80, types=1, length=40, loyalty=0)[0]
     mixture = pt.HMMMixture(n_types=3).fit(sequences)

@@ -13,14 +13,6 @@ def ax():
     return Figure().subplots()
 
 
-def test_walls_and_pieces_share_their_axes(ax):
-    walls = np.zeros((4, 3), bool)
-    walls[3, 1] = True
-    plots.plot_world(pd.DataFrame({"kind": ["door"], "x": [3], "y": [1]}), walls, ax)
-    ((x, y),) = ax.collections[-1].get_offsets().astype(int)
-    assert ax.images[0].get_array()[y, x]
-
-
 def test_a_matrix_leaves_zeros_blank(ax):
     texts = plots.plot_matrix(ZEREAL_EMISSIONS, ax).texts
     assert len(texts) == 16
@@ -30,19 +22,6 @@ def test_a_matrix_leaves_zeros_blank(ax):
 def test_a_strip_has_a_stripe_per_action(ax):
     plots.plot_sequences(pd.Series([from_letters("wwa"), from_letters("c")]), ax)
     assert [len(strip.get_paths()) for strip in ax.collections] == [3, 1]
-
-
-def test_letters_stand_in_their_states_rows(ax):
-    plots.plot_states("wa", ["bored", "fight"], ZEREAL_EMISSIONS.index, ax)
-    assert [text.get_position() for text in ax.texts] == [(0, 6), (1, 0)]
-
-
-def test_rates_get_a_line_per_method(ax):
-    plots.plot_rates(pd.DataFrame({"AMBR": [0.5, 0.7], "mine": [0.9, 1.0]}), ax)
-    assert {line.get_label(): line.get_ydata()[0] for line in ax.lines} == {
-        "AMBR": 0.5,
-        "mine": 0.9,
-    }
 
 
 def test_any_alphabet_is_drawn_with_its_commonest_actions_in_the_legend(ax):
@@ -62,8 +41,3 @@ def test_accuracies_get_a_row_per_method(ax):
     plots.plot_accuracies(table, ax)
     assert [text.get_text() for text in ax.get_yticklabels()] == ["AMBR", "_mine"]
     assert [text.get_text().strip() for text in ax.texts] == ["60.0%", "90.0%"]
-
-
-def test_a_method_whose_name_starts_with_an_underscore_reaches_the_legend(ax):
-    (text,) = plots.plot_rates(pd.DataFrame({"_mine": [0.5]}), ax).legend().texts
-    assert text.get_text().endswith("_mine")

@@ -5,7 +5,16 @@ import pytest
 import playtrace as pt
 from playtrace.actions.sequences import spell
 from playtrace.simulate import game_calibration as calibration
-from playtrace.simulate.game import HABITS, KINDS, THINGS, Rules, experienced_matrix, play
+from playtrace.simulate.game import (
+    HABITS,
+    KINDS,
+    PREFERENCES,
+    THINGS,
+    Rules,
+    experienced_matrix,
+    play,
+)
+from playtrace.simulate.game_calibration.__main__ import calibrate
 from playtrace.simulate.game_engine import BORED, next_state
 
 
@@ -72,6 +81,23 @@ def test_a_named_matrix_may_come_in_any_order():
     pd.testing.assert_frame_equal(*(pt.simulate_game(worlds=1, experienced=m) for m in matrices))
 
 
+def test_the_habits_are_read_only_and_a_reader_passes_their_own():
+    with pytest.raises(ValueError, match="read-only"):
+        HABITS["steady"][0, 0] = 9
+    for table in (HABITS, PREFERENCES):
+        with pytest.raises(TypeError):
+            table["mine"] = table["steady"]
+    mine = experienced_matrix((np.eye(8) + 1).tolist(), PREFERENCES["steady"])
+    pd.testing.assert_frame_equal(mine, experienced_matrix("steady"))
+
+
+def test_what_can_be_cached_does_not_read_the_papers_tables(monkeypatch):
+    before = calibration.simulated_table([1], worlds=1, cycles=20)
+    monkeypatch.setitem(calibration.TABLE_2, "walk", calibration.TABLE_2["walk"] * 2)
+    monkeypatch.setitem(pt.ZEREAL_EMISSIONS, "dance", 0.5)
+    pd.testing.assert_frame_equal(calibration.simulated_table([1], worlds=1, cycles=20), before)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("habit", HABITS)
 def test_table_2_is_met_on_seeds_not_used_for_tuning(habit):
@@ -81,7 +107,7 @@ def test_table_2_is_met_on_seeds_not_used_for_tuning(habit):
 
 @pytest.mark.slow
 def test_calibration_moves_towards_table_2():
-    rules, preferences = calibration.calibrate("memoryless", Rules(), games=4)
+    rules, preferences = calibrate("memoryless", Rules(), games=4)
     matrices = np.full((8, 8), 1 / 8), experienced_matrix("memoryless", preferences)
     before, after = (
         calibration.misfit(calibration.simulated_table([0], experienced=matrix)).abs().sum(axis=1)

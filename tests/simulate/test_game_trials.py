@@ -18,7 +18,8 @@ def test_each_game_gets_its_own_leave_one_out_rates():
         lower = recognition_by_game({"AMBR": AMBR()}, [2], lower_only=True, worlds=1)
     log = pt.simulate_game(2, worlds=1).query("kind != 'K'")
     kinds = player_types(log).lower
-    hits = (AMBR().leave_one_out(pt.action_sequences(log), kinds) == kinds).groupby(kinds).sum()
+    predicted = pt.leave_one_out(AMBR(), pt.action_sequences(log), kinds).predicted
+    hits = (predicted == kinds).groupby(kinds).sum()
     assert both.game.tolist() == [1] * 5 + [2] * 5
     for rates in (both.query("game == 2"), lower):
         assert rates.query("parent == 'MK'").recognised.tolist() == hits.tolist()
@@ -34,7 +35,7 @@ def test_fetching_is_each_players_share_of_hunting_and_transit():
 
 @pytest.mark.slow
 def test_the_headline_is_recomputed_from_ten_whole_games():
-    rivals = {"HMM": pt.HMMClassifier(pt.ZEREAL_EMISSIONS), "AMBR": AMBR()}
+    rivals = {"HMM": pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi"), "AMBR": AMBR()}
     rates = recognition_by_game(rivals, range(1, 11), lower_only=True).query("parent == 'MK'")
     totals = rates.groupby("method")[["recognised", "players"]].sum()
     assert totals.players.tolist() == [16_000, 16_000]
@@ -57,7 +58,7 @@ def test_the_tuning_command_prints_the_rules_and_every_habit(monkeypatch, capsys
     log = pt.simulate_game(worlds=1, cycles=20)  # stands in for each of the tuning's 240 games
     monkeypatch.setattr(game, "simulate_game", lambda *_, **__: log)
     with joblib.parallel_config(n_jobs=1):
-        runpy.run_path(game_calibration.__file__, run_name="__main__")
+        runpy.run_path(f"{game_calibration.__path__[0]}/__main__.py", run_name="__main__")
     rules, *habits = capsys.readouterr().out.splitlines()
     assert rules.startswith("Rules(size=")
     assert list(ast.literal_eval("{" + "".join(habits) + "}")) == list(game.HABITS)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtrace.actions.sequences import Sequences, as_series
 from playtrace.labels import per_player
-from playtrace.validation import UNDECIDED, PlayerClassifier, held_out
+from playtrace.validation import UNDECIDED, PlayerClassifier
 
 
 class RandomStartWarning(UserWarning):
@@ -65,12 +65,6 @@ class SequenceClassifier(PlayerClassifier):
         sequences = as_series(sequences)
         best = self._choose(sequences)
         return unless_unseen(self.classes_[best], sequences, self.alphabet_)
-
-    def leave_one_out(self, sequences: Sequences, labels: Any) -> np.ndarray:
-        """Each player's predicted class, from a model fitted to all the others."""
-        sequences, classes, target = labelled(sequences, labels, smallest_class=2)
-        predicted = held_out(self, sequences, classes[target]).predicted.to_numpy(object)
-        return predicted if (predicted == UNDECIDED).any() else predicted.astype(classes.dtype)
 
     def _choose(self, sequences: pd.Series) -> np.ndarray:
         """Each player's position in ``classes_``: the highest score, or the first of equals."""

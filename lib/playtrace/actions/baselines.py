@@ -1,5 +1,5 @@
-"""What the HMM is compared with: two classifiers that ignore order, two that see a few steps of
-it, and a wrapper that takes it away."""
+"""What the HMM is compared with: two classifiers that ignore order, one that sees a step of it,
+and a wrapper that takes it away."""
 
 from typing import Any, Self
 
@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 
 from playtrace.actions.base import SequenceClassifier, exact_rows, labelled, with_predictions
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
-from playtrace.discovery.ngrams import NGramRegression
 from playtrace.validation import held_out
 
 
@@ -104,6 +103,12 @@ class FrequencyRegression(SequenceClassifier):
         return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, _sole_users(shares))
 
 
+def _pairs(coded: Coded) -> pd.DataFrame:
+    """How many ``times`` each ``player`` went from the action ``before`` to the one ``after``."""
+    steps = pd.DataFrame({"player": coded.owners, "before": coded.previous, "after": coded.codes})
+    return steps.value_counts(sort=False).reset_index(name="times")
+
+
 class MarkovChain(SequenceClassifier):
     """One first-order Markov chain per class: each action depends on the last, and nothing hides.
 
@@ -119,49 +124,38 @@ class MarkovChain(SequenceClassifier):
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}.")
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
-        self.alphabet_ = coded.alphabet
-        # Only the pairs that occur are kept. A last column of zeros stands for all the others.
-        pair, pairs = pd.factorize(self._pairs(coded))
-        self.pairs_, own = pd.Index(pairs), target[coded.owners]
-        self.counts_ = np.zeros((len(self.classes_), len(pairs) + 1))
-        np.add.at(self.counts_, (own, pair), 1)
-        # Two more columns: what follows an unseen action, and what starts a sequence.
-        self.totals_ = np.zeros((len(self.classes_), len(coded.alphabet) + 2))
-        np.add.at(self.totals_, (own, coded.previous), 1)
+        self.alphabet_, pairs = coded.alphabet, _pairs(coded)
+        by_class = pairs.groupby(["before", "after", target[pairs.player]]).times.sum()
+        self.counts_ = by_class.unstack(fill_value=0)  # only the pairs that occur
         return self
 
     def log_scores(self, sequences: Sequences) -> pd.DataFrame:
         """The natural log-probability of each player's sequence (row) in each class (column)."""
         sequences = as_series(sequences)
-        coded = encode(sequences, self.alphabet_)
-        pair, before = self.pairs_.get_indexer(pd.Index(self._pairs(coded))), coded.previous
-        by_class = zip(self.counts_, self.totals_, strict=True)
-        scores = [self._add_up(coded, counts[pair], totals[before]) for counts, totals in by_class]
-        return pd.DataFrame(np.column_stack(scores), sequences.index, self.classes_)
+        scores = self._scores(_pairs(encode(sequences, self.alphabet_)))
+        return pd.DataFrame(scores, sequences.index, self.classes_)
 
-    def _pairs(self, coded: Coded) -> np.ndarray:
-        return coded.previous * (len(self.alphabet_) + 1) + coded.codes
-
-    def _add_up(self, coded: Coded, counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        """Each player's score, given how often each step's pair and its first half were seen."""
-        size = len(self.alphabet_)
-        logs = np.log((counts + self.pseudocount) / (totals + self.pseudocount * size))
-        return np.bincount(coded.owners, logs * (coded.codes < size))
+    def _scores(self, pairs: pd.DataFrame, counted_in: Any = 0) -> np.ndarray:
+        """Players x classes. The `pairs` are first taken from any class they were `counted_in`."""
+        size, own = len(self.alphabet_), pairs[["times"]].to_numpy()
+        own_totals = pairs.groupby(["player", "before"])[["times"]].transform("sum").to_numpy()
+        counts = self.counts_.reindex(pairs.set_index(["before", "after"]).index, fill_value=0)
+        totals = self.counts_.groupby("before").sum().reindex(pairs.before, fill_value=0)
+        counts = counts.to_numpy() - counted_in * own + self.pseudocount
+        totals = totals.to_numpy() - counted_in * own_totals + self.pseudocount * size
+        logs = np.log(counts / totals) * own * (pairs[["after"]].to_numpy() < size)
+        return pd.DataFrame(logs).groupby(pairs.player).sum().to_numpy()
 
     def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
         """Count everyone's pairs, and take each player's own from those of their class."""
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
-        model, coded = self.fit(sequences, target), encode(sequences)
-        scores = model.log_scores(sequences).to_numpy(copy=True)
-        player, before, after = coded.owners, coded.previous, coded.codes
-        steps, own = pd.Series(player), target[player]
-        counts = model.counts_[own, model.pairs_.get_indexer(model._pairs(coded))]
-        counts -= steps.groupby([player, before, after]).transform("size").to_numpy()
-        totals = model.totals_[own, before]
-        totals -= steps.groupby([player, before]).transform("size").to_numpy()
-        scores[np.arange(len(target)), target] = model._add_up(coded, counts, totals)
-        alone = steps.groupby(after).transform("nunique").to_numpy() == 1
-        return exact_rows(with_predictions(scores, classes), fold, np.bincount(player, alone) > 0)
+        pairs = _pairs(encode(sequences))
+        own_class = np.eye(len(classes))[target[pairs.player]]
+        scores = self.fit(sequences, target)._scores(pairs, own_class)
+        alone = pairs.groupby("after").player.transform("nunique") == 1
+        return exact_rows(
+            with_predictions(scores, classes), fold, alone.groupby(pairs.player).any()
+        )
 
 
 class Shuffled(SequenceClassifier):
@@ -187,24 +181,20 @@ class Shuffled(SequenceClassifier):
         return held_out(self.model, shuffled, labels, fold)[["predicted"]].reset_index(drop=True)
 
 
-def with_baselines(hmm: Any, *, ngrams: bool = False) -> dict[str, Any]:
-    """`hmm` under both scores, the three baselines and the shuffle control, by name.
-
-    `ngrams` adds the strongest simple rival, whose leave-one-out has no short cut.
-    """
+def with_baselines(hmm: Any) -> dict[str, Any]:
+    """`hmm` under both scores, the three baselines and the shuffle control, by name."""
     return {
         "HMM, Viterbi": clone(hmm).set_params(scoring="viterbi"),
         "HMM, forward": clone(hmm).set_params(scoring="forward"),
-        **baselines(ngrams=ngrams),
+        **baselines(),
         "HMM, shuffled": Shuffled(clone(hmm)),
     }
 
 
-def baselines(*, ngrams: bool = True) -> dict[str, Any]:
+def baselines() -> dict[str, Any]:
     """The classifiers that have no hidden states, by name."""
     return {
         "AMBR": AMBR(),
         "logistic regression": FrequencyRegression(),
         "Markov chain": MarkovChain(),
-        **({"n-gram regression": NGramRegression()} if ngrams else {}),
     }

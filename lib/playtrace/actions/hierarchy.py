@@ -1,47 +1,29 @@
 """Cross-validate classifiers down a hierarchy of labels (Matsumoto and Thawonmas, section 4)."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-import playtrace
-from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, UnseenActionWarning, as_series, encode
-from playtrace.discovery.auto import AutoHMMClassifier
 from playtrace.intervals import interval
 from playtrace.labels import per_player
-from playtrace.parallel import parallel_map
-from playtrace.validation import UNDECIDED, held_out
+from playtrace.parallel import each_warning_once, parallel_map
+from playtrace.validation import UNDECIDED, fit, folds_of, held_out
 
 LEAVE_ONE_OUT = "leave-one-out"
 
 
-class _Tree(NamedTuple):
-    """The hierarchy, with an entry per player. A node is a path of labels from the root."""
+def _tree(levels: pd.DataFrame, players: pd.Index) -> tuple[pd.DataFrame, list, list]:
+    """The labels by level; and by depth, from the root at 0, each player's node: name and number.
 
-    labels: pd.DataFrame  #: a column per level; a type that is not divided repeats its label
-    paths: list[pd.Series]  #: by depth, from the root at 0: the node's name
-    nodes: list[np.ndarray]  #: and its number
-
-
-class _Choice(NamedTuple):
-    """One classifier's job: choose among a node's children, for the players in `test`."""
-
-    depth: int
-    node: int
-    train: np.ndarray
-    test: np.ndarray
-    child: np.ndarray  #: each player's true node, one level down
-
-
-def _tree(levels: pd.DataFrame, players: pd.Index) -> _Tree:
+    A node is a path of labels from the root. A type that is not divided repeats its label.
+    """
     given = levels.astype(object).where(levels.notna() & (levels != ""))
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pandas 2 downcasts
         given = given.ffill(axis=1)
@@ -52,114 +34,76 @@ def _tree(levels: pd.DataFrame, players: pd.Index) -> _Tree:
         nodes.append(labels.groupby([nodes[-1], labels[level].astype(str)]).ngroup().to_numpy())
     if nodes[-1].max() == 0:
         raise ValueError(f"Every player is labelled {paths[-1][0]!r}: need at least two classes.")
-    return _Tree(labels, paths, nodes)
-
-
-def _predict(
-    classifiers: Mapping[str, Any], train: pd.Series, labels: np.ndarray, test: pd.Series
-) -> dict[str, np.ndarray]:
-    """Every classifier's predictions. HMMs that differ only in their score are trained once."""
-    if len(set(labels)) == 1:
-        return {name: np.full(len(test), labels[0]) for name in classifiers}
-    fitted, predictions = {}, {}
-    for name, model in classifiers.items():
-        scoring = (
-            {"scoring": model.scoring} if type(model) in (HMMClassifier, AutoHMMClassifier) else {}
-        )
-        key = joblib.hash(clone(model).set_params(**dict.fromkeys(scoring)))
-        if key not in fitted:
-            fitted[key] = clone(model).fit(train, labels)
-        predictions[name] = _numbers(fitted[key].set_params(**scoring).predict(test))
-    return predictions
-
-
-def _numbers(predicted: Any) -> np.ndarray:
-    """Predicted nodes, with -1 for the undecided."""
-    return np.array([-1 if each == UNDECIDED else each for each in predicted], int)
-
-
-def _decide(
-    classifiers: Mapping[str, Any], sequences: pd.Series, choice: _Choice
-) -> dict[str, np.ndarray]:
-    """Each classifier's answer to a `choice`."""
-    _, _, train, test, child = choice
-    with warnings.catch_warnings(action="ignore", category=UnseenActionWarning):  # counted apart
-        if not (train & test).any() or len(set(child[train])) == 1:
-            return _predict(classifiers, sequences[train], child[train], sequences[test])
-        # Leave-one-out. Players from other branches were never in this node's training set.
-        chosen = {name: child.copy() for name in classifiers}
-        if not train.all():
-            others = _predict(classifiers, sequences[train], child[train], sequences[~train])
-            for name in classifiers:
-                chosen[name][~train] = others[name]
-        for name, model in classifiers.items():
-            own = held_out(model, sequences[train], child[train])
-            chosen[name][train] = _numbers(own.predicted)
-        return chosen
+    return labels, paths, nodes
 
 
 def _assign_folds(paths: pd.Series, folds: int | str, groups: Any, seed: int) -> np.ndarray:
     """Each player's fold. `paths` names each player's leaf of the hierarchy."""
-    if folds == LEAVE_ONE_OUT and groups is not None:
-        raise ValueError("With groups, give a number of folds: at most one per group.")
-    if not isinstance(folds, int | np.integer) and folds != LEAVE_ONE_OUT:
-        raise ValueError(f"folds must be a whole number or {LEAVE_ONE_OUT!r}, not {folds!r}.")
-    units = pd.Series(np.arange(len(paths)) if groups is None else pd.factorize(groups)[0])
-    if (sizes := units.groupby(paths).nunique()).min() < 2:
-        unit = "player" if groups is None else "group"
+    unit = "player" if groups is None else "group"
+    fold = np.arange(len(paths)) if groups is None else groups.copy()
+    if (sizes := pd.Series(fold).groupby(paths).nunique()).min() < 2:
         raise ValueError(f"Type {sizes.idxmin()!r} has one {unit}: it cannot be held out.")
     if folds == LEAVE_ONE_OUT:
-        return np.arange(len(paths))
-    if int(folds) > units.nunique():
-        raise ValueError(f"{folds} folds are too many for {units.nunique()} players or groups.")
+        return fold
+    if not isinstance(folds, int | np.integer):
+        raise ValueError(f"folds must be a whole number or {LEAVE_ONE_OUT!r}, not {folds!r}.")
+    if folds > fold.max() + 1:
+        raise ValueError(f"{folds} folds are too many for {fold.max() + 1} {unit}s.")
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-    split = splitter(folds, shuffle=True, random_state=seed).split
-    fold = np.empty(len(paths), int)
     # scikit-learn warns of a type with fewer players than folds. Each has two, which is enough.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        for number, (_, test) in enumerate(split(paths, paths, None if groups is None else units)):
-            fold[test] = number
+        splits = list(splitter(folds, shuffle=True, random_state=seed).split(paths, paths, fold))
+    for number, (_, test) in enumerate(splits):
+        fold[test] = number
     if (n := pd.Series(fold).groupby(paths).nunique()).min() < 2:
         raise ValueError(f"One fold holds every player of type {n.idxmin()!r}: try other folds.")
     return fold
 
 
-def _choices(tree: _Tree, fold: np.ndarray, one_by_one: bool) -> list[_Choice]:
-    """A job for each node and fold. A job that leaves out `one_by_one` has all the folds."""
-    everyone = np.ones(len(fold), bool)
-    splits = [(everyone, everyone)]
-    if not one_by_one:
-        splits = [(fold != number, fold == number) for number in np.unique(fold)]
-    return [
-        _Choice(depth, node, train & (nodes == node), test, tree.nodes[depth + 1])
-        for depth, nodes in enumerate(tree.nodes[:-1])
-        for node in np.unique(nodes)
-        for train, test in splits
-    ]
+def choose(
+    model: Any, sequences: pd.Series, fold: np.ndarray, groups: Any, child: Any, inside: Any
+) -> np.ndarray:
+    """Each player's `child` of one node (-1 if undecided), by a model that never saw their fold.
+
+    The model learns from the players `inside` the node. It also answers for those outside, in case
+    the level above sends them here by mistake.
+    """
+
+    def predict(test: np.ndarray) -> Any:
+        train = inside & ~test
+        if len(set(child[train])) < 2:  # there is nothing to choose
+            return child[train].max(initial=-1)
+        known = sequences[train], child[train], None if groups is None else groups[train]
+        return fit(model, *known).predict(sequences[test])
+
+    chosen, sizes = np.empty(len(child), object), pd.Series(child[inside]).value_counts()
+    if len(sizes) == 1:
+        return np.full(len(child), sizes.index[0])
+    if len(set(fold)) == len(fold) and sizes.min() > 1:  # leave-one-out, which has short cuts
+        chosen[inside] = held_out(model, sequences[inside], child[inside]).predicted
+        tests = [] if inside.all() else [~inside]
+    else:
+        tests = [fold == number for number in np.unique(fold)]
+    answers = parallel_map(predict, tests, description="Cross-validating")
+    for test, answer in zip(tests, answers, strict=True):
+        chosen[test] = answer
+    return np.where(chosen == UNDECIDED, -1, chosen).astype(int)
 
 
-def _follow(answers: list[tuple[_Choice, np.ndarray]], depth: int, at: np.ndarray) -> np.ndarray:
-    """The child chosen for each player, by the classifier of the node that they are `at`."""
-    chosen = np.full(len(at), -1)
-    for choice, answer in answers:
-        if choice.depth == depth:
-            chosen[choice.test & (at == choice.node)] = answer[at[choice.test] == choice.node]
-    return chosen
-
-
-def _levels(tree: _Tree, answers: list[tuple[_Choice, np.ndarray]]) -> Iterator[dict[str, Any]]:
+def _descend(decide: Callable, labels: pd.DataFrame, nodes: list) -> Iterator[dict[str, Any]]:
     """One classifier's columns for each level: from the true parent, and from its own guess."""
-    chained = tree.nodes[0]
-    for depth, level in enumerate(tree.labels):
-        parent, truth = tree.nodes[depth : depth + 2]
-        predicted, chained = _follow(answers, depth, parent), _follow(answers, depth, chained)
-        label_of = tree.labels[level].groupby(truth).first().to_numpy()
+    chained, everyone = nodes[0], np.arange(len(labels))
+    for level, (parent, truth) in zip(labels, pairwise(nodes), strict=True):
+        # A row for each node above. One more, number -1, keeps the undecided undecided.
+        rows = [decide(truth, parent == node) for node in np.unique(parent)]
+        choices = np.array([*rows, np.full(len(labels), -1)])
+        predicted, chained = choices[parent, everyone], choices[chained, everyone]
+        label_of = labels[level].groupby(truth).first().to_numpy()
         if min(predicted.min(), chained.min()) < 0:
             label_of = np.append(label_of.astype(object), UNDECIDED)
         has_siblings = pd.Series(truth).groupby(parent).transform("nunique") > 1
         yield {
-            "parent": tree.paths[depth],
-            "type": tree.labels[level],
+            "type": labels[level],
             "predicted": label_of[predicted],
             "correct": pd.Series(predicted == truth, dtype="boolean").where(has_siblings),
             "chained": label_of[chained],
@@ -191,9 +135,10 @@ def cross_validate_hierarchy(
         A row per player and a column of labels per level, the coarsest first. A blank below the
         first level means that the type above is not divided further.
     folds
-        The number of stratified folds, or ``"leave-one-out"``.
+        The number of stratified folds, or ``"leave-one-out"``: a fold for each player or group.
     groups
         A value per player, such as the person behind it; a group is never split between folds.
+        A classifier whose ``fit`` takes ``groups`` is given those of its training players.
     seed
         Seeds the folds.
 
@@ -209,22 +154,19 @@ def cross_validate_hierarchy(
     sequences, levels = as_series(sequences), pd.DataFrame(levels)
     if not classifiers or levels.empty:
         raise ValueError("Give at least one classifier, and one level of labels.")
-    tree = _tree(levels, sequences.index)
-    groups = None if groups is None else per_player(groups, sequences.index, "group")
-    fold = _assign_folds(tree.paths[-1], folds, groups, seed)
+    labels, paths, nodes = _tree(levels, sequences.index)
+    units = folds_of(groups, labels.iloc[:, 0].to_numpy(), sequences.index)
+    groups = None if groups is None else units
+    fold = _assign_folds(paths[-1], folds, groups, seed)
     _warn_of_unseen_actions(sequences, fold)
-
-    choices = _choices(tree, fold, one_by_one=folds == LEAVE_ONE_OUT)
-    n_jobs = 1 if folds == LEAVE_ONE_OUT else None  # there, each job spreads its own folds
-    decide = partial(_decide, classifiers, sequences)
-    decisions = parallel_map(decide, choices, description="Cross-validating", n_jobs=n_jobs)
-
     frames = []
-    for name in classifiers:
-        answers = [(choice, each[name]) for choice, each in zip(choices, decisions, strict=True)]
-        for level, columns in zip(tree.labels, _levels(tree, answers), strict=True):
-            who = {"method": name, "level": level, "player": sequences.index, "fold": fold}
-            frames.append(pd.DataFrame(who | columns))
+    with each_warning_once():
+        warnings.simplefilter("ignore", UnseenActionWarning)  # they were counted above
+        for name, model in classifiers.items():
+            decide = partial(choose, model, sequences, fold, groups)
+            for depth, verdicts in enumerate(_descend(decide, labels, nodes)):
+                who = {"method": name, "level": labels.columns[depth], "player": sequences.index}
+                frames.append(pd.DataFrame(who | {"fold": fold, "parent": paths[depth]} | verdicts))
     return pd.concat(frames, ignore_index=True)
 
 
@@ -265,10 +207,3 @@ def recognition_rates(predictions: pd.DataFrame) -> pd.DataFrame:
     columns = ["method", "level", "parent", "type", "players", "recognised"]
     columns += ["rate", "low", "high", "chained_rate"]
     return pd.DataFrame(rows, columns=columns).astype({"recognised": "Int64"})
-
-
-def __getattr__(name: str) -> Any:
-    """`compare_classifiers` can still be imported from here."""
-    if name != "compare_classifiers":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return playtrace.compare_classifiers

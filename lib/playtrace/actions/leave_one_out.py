@@ -1,6 +1,7 @@
 """Each player's scores from hidden Markov models that were trained on all the other players."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from playtrace.actions._fast.folds import held_out_scores
-from playtrace.actions.base import labelled
+from playtrace.actions.base import check_whole, labelled
 from playtrace.actions.parameters import SCORINGS
 from playtrace.actions.sequences import Sequences
 from playtrace.validation import has_short_cut, held_out
@@ -65,16 +66,16 @@ def scores_by_iteration(
     Rows are indexed by scoring, iterations and player. The cost is that of the longest training.
     """
     sequences, classes, target = labelled(sequences, labels, smallest_class=2)
-    models = [clone(model).set_params(max_iter=count) for count in sorted(set(iterations))]
-    if not models:
+    caps = sorted(set(iterations))
+    if not caps:
         raise ValueError("Give at least one number of iterations.")
-    for each in models:
-        each._check_settings()
+    for cap in caps:
+        check_whole("Each number of iterations", cap, 0)
+    runs = list(product(SCORINGS, caps))
     if model.emissions is not None and has_short_cut(model):
-        scores: Any = np.concatenate(held_out_scores(models, sequences, target))
+        scores: Any = np.concatenate(held_out_scores(model, sequences, target, SCORINGS, caps))
     else:
-        each_way = [clone(each).set_params(scoring=name) for name in SCORINGS for each in models]
-        scores = [leave_one_out_scores(each, sequences, labels).to_numpy() for each in each_way]
-    runs = [(scoring, each.max_iter) for scoring in SCORINGS for each in models]
+        models = [clone(model).set_params(scoring=scoring, max_iter=cap) for scoring, cap in runs]
+        scores = [leave_one_out_scores(each, sequences, labels).to_numpy() for each in models]
     frames = [pd.DataFrame(each, sequences.index, classes) for each in scores]
     return pd.concat(frames, keys=runs, names=["scoring", "iterations"])

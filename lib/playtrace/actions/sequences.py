@@ -3,26 +3,26 @@
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-#: The paper's nine actions, in Table 1's order, each with its letter.
-LETTERS = {
-    "walk": "w",
-    "attack": "a",
-    "chat": "c",
-    "pickuppotion": "p",
-    "pickupfood": "f",
-    "pickupkey": "k",
-    "enterworld": "e",
-    "leaveworld": "l",
-    "removed": "r",
-}
-ACTIONS = tuple(LETTERS)
+#: The paper's nine actions, in Table 1's order, and their letters.
+ACTIONS = (
+    "walk",
+    "attack",
+    "chat",
+    "pickuppotion",
+    "pickupfood",
+    "pickupkey",
+    "enterworld",
+    "leaveworld",
+    "removed",
+)
+LETTERS = "wacpfkelr"
 #: The most cells in a table of players by actions: 400 MB.
 MAX_CELLS = 50_000_000
 
@@ -106,17 +106,19 @@ def spell(sequence: Iterable[str]) -> str:
     >>> spell(["walk", "walk", "attack"])
     'wwa'
     """
-    return "".join(LETTERS[action] for action in sequence)
+    return "".join(LETTERS[ACTIONS.index(action)] for action in sequence)
 
 
 def from_letters(letters: str) -> tuple[str, ...]:
     """The actions that Table 1's `letters` stand for; the reverse of `spell`."""
-    action_of = {letter: action for action, letter in LETTERS.items()}
-    return tuple(action_of[letter] for letter in letters)
+    return tuple(ACTIONS[LETTERS.index(letter)] for letter in letters)
 
 
 def as_series(sequences: Sequences) -> pd.Series:
-    """`sequences` as a Series with a non-empty sequence in every row."""
+    """`sequences` as a Series with a non-empty sequence in every row.
+
+    A column of shape (n, 1), as hmmlearn takes it, is n actions.
+    """
     if isinstance(sequences, pd.DataFrame):
         raise ValueError("Got a table, not a sequence per player: call action_sequences on it.")
     if not isinstance(sequences, pd.Series):
@@ -128,7 +130,16 @@ def as_series(sequences: Sequences) -> pd.Series:
             raise ValueError(
                 f"Player {player!r} has {sequence!r:.40}, not a list of one or more actions."
             )
-    return sequences
+    return sequences.map(_flat)
+
+
+def _flat(sequence: Any) -> Any:
+    nested = isinstance(sequence, list | tuple) and sequence and isinstance(sequence[0], list)
+    if not nested and getattr(sequence, "ndim", 1) < 2:
+        return sequence
+    if np.shape(sequence)[1:] != (1,):
+        raise ValueError(f"A sequence has one column of actions, not shape {np.shape(sequence)}.")
+    return tuple(np.ravel(sequence).tolist())
 
 
 @dataclass(frozen=True)
@@ -185,26 +196,25 @@ def encode(sequences: pd.Series, alphabet: Any = None, *, declared: bool = False
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
     flat = np.fromiter(chain.from_iterable(sequences), object, lengths.sum())
     codes, used = pd.factorize(flat, sort=alphabet is None)
-    alphabet = pd.Index(
-        list(used if alphabet is None else alphabet), name="action", tupleize_cols=False
-    )
+    names = partial(pd.Index, name="action", tupleize_cols=False)
+    alphabet = names(list(used if alphabet is None else alphabet))
     if not alphabet.is_unique:
         raise ValueError(f"The alphabet has {alphabet[alphabet.duplicated()][0]!r} twice.")
-    blank = codes < 0
-    codes = np.append(alphabet.get_indexer(pd.Index(list(used), tupleize_cols=False)), -1).astype(
-        np.int32
-    )[codes]
+
+    def first(among: np.ndarray) -> str:
+        player = sequences.index.astype(object).repeat(lengths)[among.argmax()]
+        return f"Player {player!r} has the action {flat[among.argmax()]!r}"
+
+    if (codes < 0).any():
+        raise ValueError(f"{first(codes < 0)}: a missing value.")
+    codes = alphabet.get_indexer(names(list(used))).astype(np.int32)[codes]
     if (outside := codes < 0).any():
-        first = (blank if blank.any() else outside).argmax()
-        player = sequences.index[np.searchsorted(np.cumsum(lengths), first, side="right")]
-        if blank.any():
-            raise ValueError(f"Player {player!r} has the action {flat[first]!r}: a missing value.")
         if declared:
             raise ValueError(
-                f"Player {player!r} has the action {flat[first]!r}, which is not one of "
-                f"{alphabet.tolist()}. Rename or remove it, or give the model another alphabet."
+                f"{first(outside)}, which is not one of {alphabet.tolist()}. Rename or remove it, "
+                "or give the model another alphabet."
             )
-        message = f"Actions unseen in training, like {flat[first]!r}, given no weight: "
+        message = f"Actions unseen in training, like {flat[outside][0]!r}, given no weight: "
         warnings.warn(f"{message}{outside.sum():,}.", UnseenActionWarning, stacklevel=3)
         codes[outside] = len(alphabet)
     opens = np.zeros(len(codes), bool)

@@ -13,12 +13,13 @@ from playtrace.actions.base import labelled
 from playtrace.actions.fitted import HMMPerClass
 from playtrace.actions.parameters import Parameters, check_scoring
 from playtrace.actions.sequences import Coded, Sequences, encode
+from playtrace.discovery.folds import inner_folds
 from playtrace.discovery.growing import SAMPLE, Candidate, grow, name_states
 from playtrace.parallel import parallel_map
 
 #: Up to 16 split states, and up to 8 clones of each action.
-SPLITS = {"split": 4, "cloned": 3}
-FOLDS, ITERATIONS = 3, 8
+SPLITS = (("split", 4), ("cloned", 3))
+ITERATIONS = 8
 #: A candidate whose loss is this near the least is as good, and the smallest of those wins.
 TOLERANCE = 0.002
 
@@ -62,19 +63,22 @@ class AutoHMMClassifier(HMMPerClass):
         self.random_state = random_state
         self.scoring = scoring
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
-        """Grow the candidates, choose one, and adapt it to each class."""
+    def fit(self, sequences: Sequences, labels: Any, groups: Any = None) -> Self:
+        """Grow the candidates, choose one, and adapt it to each class.
+
+        `groups` names the person behind each player. The folds then keep a person's logs together,
+        so that no candidate is chosen for recognising people.
+        """
         check_scoring(self.scoring)
         sequences, self.classes_, target = labelled(sequences, labels)
-        coded, rng = encode(sequences), check_random_state(self.random_state)
+        coded, seed = encode(sequences), check_random_state(self.random_state).randint(2**31 - 1)
         candidates = [
             Candidate(kind, model, own_emissions)
-            for kind, model in grow(coded, SPLITS, rng.randint(2**31 - 1))
+            for kind, model in grow(coded, SPLITS, seed)
             for own_emissions in (True, False)
             if own_emissions or (kind == "split" and len(model.start) > 1)
         ]
-        # Dealt out class by class, so that every fold has its share of each.
-        fold = np.argsort(np.lexsort([rng.random(len(target)), target])) % FOLDS
+        fold = inner_folds(target, groups, sequences.index, seed)
         judge = partial(_judge, coded, target, fold)
         rows = parallel_map(judge, candidates, description="Choosing states", prefer="threads")
         table = pd.DataFrame(rows)
@@ -83,9 +87,8 @@ class AutoHMMClassifier(HMMPerClass):
         self.choice_ = str(candidates[best])
         models = _adapt(candidates[best], coded, target, np.ones(len(target), bool))
         self.alphabet_, self.states_ = coded.alphabet, name_states(models, coded.alphabet)
-        self.models_ = dict(
-            zip(self.classes_.tolist(), [model.for_hmmlearn() for model in models], strict=True)
-        )
+        by_class = zip(self.classes_.tolist(), models, strict=True)
+        self.models_ = {name: model.for_hmmlearn() for name, model in by_class}
         return self
 
 
@@ -111,10 +114,8 @@ def _judge(
     sizes = np.bincount(target)
     scores, weights = np.empty((len(target), len(sizes))), 1 / sizes[target] / len(sizes)
     for number in np.unique(fold):
-        held, models = (
-            coded.select(fold == number),
-            _adapt(candidate, coded, target, fold != number),
-        )
+        held = coded.select(fold == number)
+        models = _adapt(candidate, coded, target, fold != number)
         scores[fold == number] = np.column_stack([model.log_scores(held) for model in models])
 
     def loss(log_scale: float) -> float:

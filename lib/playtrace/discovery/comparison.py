@@ -1,5 +1,6 @@
 """A classifier of actions beside its rivals, on the same folds."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from playtrace.actions.baselines import baselines
-from playtrace.actions.hierarchy import cross_validate_hierarchy
+from playtrace.actions.hierarchy import choose, cross_validate_hierarchy
 from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, as_series
 from playtrace.discovery.auto import AutoHMMClassifier
-from playtrace.intervals import balanced_accuracy
+from playtrace.discovery.ngrams import NGramRegression
+from playtrace.intervals import accuracies, deal
 from playtrace.labels import per_player
+from playtrace.validation import folds_of
 
 
 def compare_classifiers(
@@ -42,7 +45,8 @@ def compare_classifiers(
     -------
     pandas.DataFrame
         By ``method`` and ``level``, the balanced ``accuracy``: the mean of the types' recognition
-        rates. Its 95% interval (``low``, ``high``) resamples the groups, or else the players.
+        rates, with its 95% interval (``low``, ``high``). Then its ``lead`` over the first method,
+        with ``lead_low``, ``lead_high`` and ``p``. See `playtrace.intervals.accuracies`.
 
     Examples
     --------
@@ -57,19 +61,43 @@ def compare_classifiers(
         names = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
         model = {names.get(type(model), type(model).__name__): model}
     if not isinstance(labels, pd.DataFrame):
+        labels = labels.ravel().tolist() if isinstance(labels, np.ndarray) else labels
         labels = pd.DataFrame({"label": per_player(labels, sequences.index)}, sequences.index)
     elif "player" in labels and labels.shape[1] > 1:
         labels = labels.set_index("player")
-    methods = {**model, **{name: each for name, each in baselines().items() if name not in model}}
-    held = cross_validate_hierarchy(
-        methods, sequences, labels, folds=folds, groups=groups, seed=seed
-    )
-    rows = np.arange(len(sequences))
-    units = rows if groups is None else pd.factorize(per_player(groups, sequences.index))[0]
-    # The same subtype under two parents is two types.
-    judged = held.assign(
-        player=np.resize(rows, len(held)),
-        type=held.groupby(["parent", "type"], sort=False).ngroup(),
-    )
-    table = balanced_accuracy(judged, pd.Series(units), seed=seed)
+    rivals = baselines() | {"n-gram regression": NGramRegression()}
+    methods = {**model, **{name: each for name, each in rivals.items() if name not in model}}
+    folding = {"folds": folds, "groups": groups, "seed": seed}
+    held = cross_validate_hierarchy(methods, sequences, labels, **folding)
+    units = folds_of(groups, held["type"][: len(sequences)].to_numpy(), sequences.index)
+    tables = {
+        level: _measure(methods, sequences, units, verdicts, seed)
+        for level, verdicts in held.groupby("level", sort=False)
+        if verdicts["correct"].notna().any()
+    }
+    table = pd.concat(tables, names=["level", "method"]).swaplevel().loc[list(methods)]
     return (table, held) if return_predictions else table
+
+
+def _measure(
+    methods: Mapping[str, Any], sequences: pd.Series, units: Any, held: pd.DataFrame, seed: int
+) -> pd.DataFrame:
+    """The `accuracies` at one level, among the players who had several types to choose from."""
+    right = held["correct"].to_numpy().reshape(len(methods), -1)
+    right = pd.DataFrame(right.T, columns=list(methods)).dropna().astype(bool)
+    players = held.iloc[right.index]
+    sequences, units = sequences.iloc[right.index], units[right.index]
+    parent = players["parent"].to_numpy()
+    truth = players.groupby(["parent", "type"], sort=False).ngroup().to_numpy()
+
+    def judge(rows: np.ndarray) -> np.ndarray:
+        # Two folds vary a little more than five, which errs on the safe side, and are quicker.
+        fold = deal(truth[rows], units[rows], 2, seed)
+        part = sequences.iloc[rows], fold, units[rows], truth[rows]
+        chosen = np.empty((len(methods), len(rows)))
+        for inside in parent[rows] == np.unique(parent[rows])[:, None]:
+            chosen[:, inside] = [choose(m, *part, inside)[inside] for m in methods.values()]
+        return (chosen == truth[rows]).T
+
+    with warnings.catch_warnings(action="ignore"):  # only the whole study's matter to the reader
+        return accuracies(judge, right, truth, units)

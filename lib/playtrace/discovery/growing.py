@@ -57,18 +57,18 @@ class Candidate(NamedTuple):
         return baum_welch(models, members, prior, needed, shared_emissions=shared).models
 
 
-def grow(coded: Coded, splits: dict[str, int], seed: int) -> list[tuple[str, Parameters]]:
-    """For each kind in `splits`: its root, and the model after each of up to so many splits."""
+def grow(coded: Coded, splits: Sequence, seed: int) -> list[tuple[str, Parameters]]:
+    """For each (kind, number) in `splits`: its root, and the model after each of so many splits."""
     if len(coded.alphabet) > MAX_ALPHABET:
         raise ValueError(
             f"{len(coded.alphabet):,} kinds of action is past the limit of {MAX_ALPHABET:,}. "
             "Merge the rare ones, and check that the names hold no ids or numbers."
         )
-    ladders = parallel_map(partial(_ladder, coded, seed), splits.items(), prefer="threads")
-    return [(kind, model) for kind, ladder in zip(splits, ladders, strict=True) for model in ladder]
+    ladders = parallel_map(partial(_ladder, coded, seed), splits, prefer="threads")
+    return [rung for ladder in ladders for rung in ladder]
 
 
-def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[Parameters]:
+def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[tuple[str, Parameters]]:
     (kind, splits), rng = job, np.random.default_rng(seed)
     stretch, place = np.divmod(np.arange(len(coded.codes)), STRETCH)
     kept = (rng.permutation(stretch[-1] + 1) < SAMPLE // STRETCH)[stretch]
@@ -84,7 +84,7 @@ def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[Parameters]:
         model = _train(_split(model, use, kind, rng), sample, ITERATIONS)[0]
         model, use = _train(model, coded, 1)
         ladder.append(model)
-    return ladder
+    return [(kind, model) for model in ladder]
 
 
 def _train(model: Parameters, coded: Coded, iterations: int) -> tuple[Parameters, np.ndarray]:

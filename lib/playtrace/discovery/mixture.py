@@ -22,7 +22,7 @@ from playtrace.discovery.portraits import describe_types
 from playtrace.parallel import parallel_map
 
 #: Up to 8 split states, and up to 4 clones of each action.
-SPLITS = {"split": 3, "cloned": 2}
+SPLITS = (("split", 3), ("cloned", 2))
 MAX_TYPES = 100
 #: In a round, types learn from their players for some `ITERATIONS`, and players may change type.
 #: Training ends after `ROUNDS`, or at a gain in log-likelihood per action below `TOL`.
@@ -59,8 +59,9 @@ class HMMMixture(ClusterMixin, FittedHMMs):
     candidates_ : pandas.DataFrame
         What was tried: ``kind``, ``states``, ``adapts``, ``types``, ``BIC`` and ``chosen``.
     note_ : str
-        Empty, unless a more lenient criterion (Akaike's) would take more types. It then says what
-        to try; with a single type, `fit` also warns.
+        Empty, unless there may be more types: the search reached `max_types`, or a more lenient
+        criterion (Akaike's) would take more. It then says what to try, and `fit` warns of the
+        limit, or of a single type.
     choice_, states_, alphabet_, models_
         As in `AutoHMMClassifier`, with types for classes.
 
@@ -110,7 +111,12 @@ class HMMMixture(ClusterMixin, FittedHMMs):
                 f"The data is too small to decide: it pays for {len(best.models)} type(s), but may "
                 f"hold more. Add players, or try n_types={lenient} and see if every type is stable."
             )
-        if self.note_ and len(best.models) == 1:
+        if limited := self.n_types is None and len(best.models) == most:
+            self.note_ = (
+                f"The search reached its limit of {most} type(s), so that number is not a finding. "
+                f"Raise max_types, or try n_types={most + 1} and see if every type is stable."
+            )
+        if limited or (self.note_ and len(best.models) == 1):
             warnings.warn(self.note_, stacklevel=2)
         order = np.argsort(-best.weights, kind="stable")
         self._candidate, self.choice_ = best.candidate, str(best.candidate)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.preprocessing import normalize
 
 from playtrace.actions.base import SequenceClassifier, check_whole, labelled
 from playtrace.actions.sequences import Coded, Sequences, encode
+from playtrace.discovery.folds import inner_folds
 
 
 def ngram_counts(coded: Coded, known: list[pd.Index], longest: int = 4) -> list[sparse.csr_array]:
@@ -46,19 +47,21 @@ class NGramRegression(SequenceClassifier):
     Classes weigh the same whatever their size. A smaller `C` is a stronger penalty. Of several
     values, it takes those with the least log loss in three folds of the training players: twelve
     candidates by default, as `AutoHMMClassifier` has thirteen. The choice is kept as ``choice_``.
+    The folds never split one of the `groups` that `fit` is given.
     """
 
     def __init__(self, longest: Any = (4, 2, 3, 6), C: Any = (30.0, 3.0, 300.0)) -> None:
         self.longest = longest
         self.C = C
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
+    def fit(self, sequences: Sequences, labels: Any, groups: Any = None) -> Self:
         """List the training players' n-grams, choose the settings, and fit a weight to each."""
         check_whole("longest", np.min(self.longest), 1)
         sequences, self.classes_, target = labelled(sequences, labels)
         coded, known = encode(sequences), list[pd.Index]()
         counts = ngram_counts(coded, known, np.max(self.longest))
-        folds = min(3, *np.bincount(target))
+        splits = PredefinedSplit(inner_folds(target, groups, sequences.index)).split()
+        folds = [parts for parts in splits if all(set(target[p]) == set(target) for p in parts)]
         regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
 
         def merit(choice: tuple[int, float]) -> float:
@@ -66,7 +69,7 @@ class NGramRegression(SequenceClassifier):
             return cross_val_score(model, X, target, cv=folds, scoring="neg_log_loss").mean()
 
         choices = list(product(np.ravel(self.longest), np.ravel(self.C)))
-        longest, C = self.choice_ = max(choices, key=merit) if folds > 1 else choices[0]
+        longest, C = self.choice_ = max(choices, key=merit) if folds else choices[0]
         self.alphabet_, self.ngrams_ = coded.alphabet, known[:longest]
         self.model_ = regression(C=C).fit(profiles(counts[:longest]), target)
         return self

@@ -1,6 +1,5 @@
-"""Figures about actions: a game world, sequences, matrices and recognition rates."""
+"""Figures about actions: sequences, matrices and accuracies."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -8,23 +7,12 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from playtrace.actions.sequences import Sequences, Sessions, as_series, encode
 from playtrace.plots.style import COLORS
 
-_PIECES = {
-    "K": (COLORS["K"], "^", 30),
-    "IMK": (COLORS["IMK"], "o", 26),
-    "EMK": (COLORS["EMK"], "s", 22),
-    "monster": ("#222222", "x", 20),
-    "potion": ("#332288", "d", 9),
-    "food": ("#D55E00", ".", 22),
-    "key": ("#DDAA33", "*", 24),
-    "door": ("#8C510A", "s", 4),
-}
 _ACTION_COLORS = {
     "walk": "#E8E8E8",
     "attack": "#CC3311",
@@ -38,21 +26,6 @@ _ACTION_COLORS = {
 }
 _OTHER_COLORS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#000000"]
 _RARE = "#CCCCCC"
-
-
-def plot_world(pieces: pd.DataFrame, walls: np.ndarray, ax: Axes | None = None) -> Axes:
-    """One world from above: its `walls` (x by y), and `pieces` with a ``kind``, ``x`` and ``y``."""
-    ax = ax or plt.gca()
-    ax.imshow(walls.T, origin="lower", cmap=ListedColormap(["white", "#BBBBBB"]))
-    narrow = ax.figure.bbox.width / ax.figure.dpi < 5
-    for kind, (color, marker, size) in _PIECES.items():
-        own, area = pieces[pieces["kind"] == kind], size * (0.35 if narrow else 1)
-        ax.scatter(own["x"], own["y"], area, color, marker=marker, linewidths=0.6, label=kind)
-    ax.set(xlabel="x (cells)", ylabel="y (cells)")
-    below = {"loc": "upper center", "bbox_to_anchor": (0.4, -0.15), "ncols": 4, "columnspacing": 0}
-    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    ax.legend(markerscale=1.4, handletextpad=0.1, **below if narrow else beside)
-    return ax
 
 
 def plot_sequences(sequences: Sequences, ax: Axes | None = None) -> Axes:
@@ -107,36 +80,6 @@ def plot_matrix(matrix: pd.DataFrame, ax: Axes | None = None, title: str = "") -
     ax.set(title=title, xlabel="", ylabel="", facecolor=plt.get_cmap("Blues")(0.0))
     ax.tick_params(length=0)
     ax.tick_params(axis="y", labelrotation=0)
-    return ax
-
-
-def plot_states(
-    letters: Sequence[str], path: Sequence[str], states: Sequence[str], ax: Axes | None = None
-) -> Axes:
-    """A sequence's `letters`, each written in the row of its state; `states` orders the rows."""
-    ax = ax or plt.gca()
-    rows = [list(states).index(state) for state in path]
-    ax.plot(rows, color="#BBBBBB", linewidth=1)
-    for step, (letter, row) in enumerate(zip(letters, rows, strict=True)):
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.3}
-        ax.text(step, row, letter, family="monospace", ha="center", va="center", bbox=box)
-    ax.set_yticks(range(len(states)), states)
-    ax.set(xlim=(-1, len(rows)), ylim=(len(states) - 0.5, -0.5))
-    return ax
-
-
-def plot_rates(rates: pd.DataFrame, ax: Axes | None = None, title: str = "") -> Axes:
-    """Recognition rates: a line per method (column), along a numeric index such as the game."""
-    ax = ax or plt.gca()
-    for number, method in enumerate(rates):
-        style = {"color": COLORS.get(method), "marker": "os^Dv"[number % 5], "clip_on": False}
-        # A legend skips labels that start with "_", so those get a space of no width before them.
-        label = f"\N{ZERO WIDTH SPACE}{method}" if str(method).startswith("_") else method
-        ax.plot(rates.index, rates[method], label=label, **style)  # type: ignore[arg-type]
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(title=title, xlabel=str(rates.index.name or ""), ylabel="recognition rate")
-    ax.grid(axis="y")
     return ax
 
 

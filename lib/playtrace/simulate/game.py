@@ -1,13 +1,14 @@
 """A stand-in for Zereal, the simulator behind Matsumoto and Thawonmas's logs (their section 2)."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from playtrace.actions.parameters import between_states
 from playtrace.actions.table_1 import ZEREAL_EMISSIONS
 from playtrace.simulate import game_engine as engine
 from playtrace.simulate.game_engine import Rules
@@ -26,8 +27,13 @@ def _habit(repeat: float = 1.0, *follow_ups: tuple[str, str]) -> np.ndarray:
     return habit
 
 
+def _read_only(table: dict[str, Any]) -> MappingProxyType[str, np.ndarray]:
+    # What `broadcast_to` returns cannot be written to.
+    return MappingProxyType({k: np.broadcast_to(v, np.shape(v)) for k, v in table.items()})
+
+
 #: What an experienced MarkovKiller's next state owes to its last, as weights. All are invented.
-HABITS = {
+HABITS = _read_only({
     "purposeful": _habit(
         3.0,
         ("hunt", "go for powerup"),
@@ -42,10 +48,10 @@ HABITS = {
     "stubborn": _habit(10.0),
     "random 1": np.exp(np.random.default_rng(1).normal(size=(8, 8))),
     "random 2": np.exp(np.random.default_rng(2).normal(size=(8, 8))),
-}
+})  # fmt: skip
 
 #: For each habit, the liking for each state that makes it fit Table 2; see `game_calibration`.
-PREFERENCES = {
+PREFERENCES = MappingProxyType({
     "purposeful": (13.7, 6.45, 16.7, 13.2, 1.0, 1.0, 1.0, 4.54),
     "memoryless": (8.19, 3.56, 14.2, 4.01, 1.0, 1.0, 1.0, 1.8),
     "restless": (9.82, 3.23, 39.3, 3.21, 1.0, 1.0, 1.0, 1.4),
@@ -53,16 +59,23 @@ PREFERENCES = {
     "stubborn": (7.8, 3.07, 6.27, 11.5, 1.0, 1.0, 1.0, 5.64),
     "random 1": (13.8, 7.25, 48.4, 10.1, 1.0, 1.0, 1.0, 1.49),
     "random 2": (7.28, 6.45, 15.4, 14.0, 1.0, 1.0, 1.0, 1.52),
-}
+})  # fmt: skip
 
 
-def experienced_matrix(habit: str = "purposeful", preferences: Any = None) -> pd.DataFrame:
-    """The chance of each next state (column) after each state (row), before pruning."""
-    if habit not in HABITS:
-        raise ValueError(f"There is no habit {habit!r}: choose one of {list(HABITS)}.")
-    weights = HABITS[habit] * np.array(PREFERENCES[habit] if preferences is None else preferences)
-    chances = weights / weights.sum(axis=1, keepdims=True)
-    return pd.DataFrame(chances, STATES, STATES.rename("next state"))
+def experienced_matrix(habit: Any = "purposeful", preferences: Any = None) -> pd.DataFrame:
+    """The chance of each next state (column) after each state (row), before pruning.
+
+    `habit` is a name in `HABITS`, or your own 8 x 8 weights. Each column is multiplied by one of
+    the eight `preferences`: by default a named habit's own, or else 1.
+    """
+    if isinstance(habit, str):
+        if habit not in HABITS:
+            raise ValueError(f"There is no habit {habit!r}: choose one of {list(HABITS)}.")
+        preferences = PREFERENCES[habit] if preferences is None else preferences
+        habit = HABITS[habit]
+    weights = pd.DataFrame(habit, STATES, STATES.rename("next state"))
+    weights = weights if preferences is None else weights * np.array(preferences)
+    return weights / weights.to_numpy().sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -95,19 +108,6 @@ def _build_worlds(
     return walls, things
 
 
-def _checked_matrix(experienced: Any) -> np.ndarray:
-    if isinstance(experienced, str):
-        experienced = experienced_matrix(experienced)
-    if isinstance(experienced, pd.DataFrame) and set(experienced.index) == set(STATES):
-        experienced = experienced.reindex(index=STATES, columns=STATES)
-    matrix = np.empty(0)
-    with suppress(TypeError, ValueError):
-        matrix = np.array(experienced, float)
-    if matrix.shape != (8, 8) or not (matrix >= 0).all() or not np.allclose(matrix.sum(axis=1), 1):
-        raise ValueError("experienced must name a habit, or be 8 x 8 with rows that sum to 1.")
-    return matrix
-
-
 def play(
     seed: int = 0,
     *,
@@ -128,7 +128,10 @@ def play(
         raise ValueError("Players and monsters need hit points above 0.")
     if worlds * max(4 * each * max(cycles, worlds), rules.size**2) > MAX_TURNS:
         raise ValueError(f"A game is limited to {MAX_TURNS:,} turns or cells: play several.")
-    matrices = np.array([np.full((8, 8), 1 / 8), _checked_matrix(experienced)])
+    if isinstance(experienced, str):
+        experienced = experienced_matrix(experienced)
+    experienced = between_states("experienced", experienced, STATES)
+    matrices = np.array([np.full((8, 8), 1 / 8), experienced])
     rng = np.random.default_rng(seed)
     walls, things = _build_worlds(worlds, each, rules, rng)
     agents = np.zeros(4 * worlds * each, engine.AGENT)
@@ -179,7 +182,7 @@ def simulate_game(
         How many a world starts with, of each kind of player, of monsters, and of each kind of item.
     experienced
         The experienced MarkovKiller's matrix: a name in `HABITS`, or 8 x 8 chances with the states
-        in Table 1's order.
+        in Table 1's order, such as `experienced_matrix` makes of your own weights.
     rules
         The world's settings. Only the defaults, with the default `each` and `cycles`, fit Table 2.
 

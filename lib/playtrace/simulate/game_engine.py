@@ -17,6 +17,7 @@ NOTHING = -1
 
 #: The eight directions, in turning order.
 STEPS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
+STEPS.flags.writeable = False
 #: The squared distance to the farthest of the eight neighbouring cells.
 REACH = 2
 #: The share of full health that a potion and a meal restore.

@@ -68,29 +68,24 @@ def spread(_: Any, number: Any) -> Any:
     return _lanes(types.float64), generate
 
 
+def _reduce(builder: Any, instruction: str, args: list, fastmath: str) -> Any:
+    kind = ir.FunctionType(ir.DoubleType(), [each.type for each in args])
+    name = f"llvm.vector.reduce.{instruction}.v{LANES}f64"
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.call(function, args, fastmath=[fastmath])
+
+
 @intrinsic
 def lowest(_: Any, value: Any) -> Any:
     """The smallest of the lanes."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind, name = ir.FunctionType(ir.DoubleType(), [_vector]), f"fmin.v{LANES}f64"
-        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
-        return builder.call(reduce, args, fastmath=["nnan"])
-
-    return types.float64(_lanes), generate
+    return types.float64(_lanes), lambda c, builder, s, a: _reduce(builder, "fmin", a, "nnan")
 
 
 @intrinsic
 def summed(_: Any, value: Any) -> Any:
     """The sum of the lanes."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        double = ir.DoubleType()
-        kind, name = ir.FunctionType(double, [double, _vector]), f"fadd.v{LANES}f64"
-        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}")
-        return builder.call(reduce, [double(0), *args], fastmath=["reassoc"])
-
-    return types.float64(_lanes), generate
+    zero = ir.DoubleType()(0)
+    return types.float64(_lanes), lambda c, b, s, a: _reduce(b, "fadd", [zero, *a], "reassoc")
 
 
 def _define(python_operator: Any, instruction: str) -> None:

@@ -132,22 +132,3 @@ def log_scores(
                 total = 1.0
         scores[s] += np.log(total)
     return scores
-
-
-@compiled
-def own_scores(
-    codes: np.ndarray, bounds: np.ndarray, firsts: np.ndarray, flat: np.ndarray, n: int
-) -> np.ndarray:
-    """Viterbi and forward scores (last axis) of each player ``s`` under each model ``flat[s]``.
-
-    Their sequences are numbers ``firsts[s]`` to ``firsts[s + 1] - 1``. A model is its starts,
-    transitions and emissions for `n` states, end to end.
-    """
-    scores = np.empty((flat.shape[0], flat.shape[1], 2))
-    for s, k in np.ndindex(flat.shape[:2]):
-        start, trans = flat[s, k, :n].copy(), flat[s, k, n : n + n * n].copy().reshape(n, n)
-        emit = flat[s, k, n + n * n :].copy().reshape(n, -1).T.copy()
-        own = bounds[firsts[s] : firsts[s + 1] + 1]
-        for i in range(2):
-            scores[s, k, i] = log_scores(codes, own, start, trans, emit, i == 0).sum()
-    return scores

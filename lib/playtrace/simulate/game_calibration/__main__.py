@@ -5,29 +5,16 @@
 it governs most, and after each game it is nudged in proportion to that figure's miss.
 """
 
-from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from playtrace.parallel import parallel_map
 from playtrace.simulate import game
-from playtrace.simulate.game_engine import Rules
+from playtrace.simulate.game import Rules
+from playtrace.simulate.game_calibration import TABLE_2, mean_counts
 
-#: The paper's Table 2: each action's mean count per player, and the mean length of a sequence.
-TABLE_2 = pd.DataFrame(
-    [
-        [157.79, 29.08, 0.00, 0.46, 1.96, 0.78, 0.12, 0.12, 0.06, 190],
-        [223.69, 2.52, 22.09, 1.96, 1.91, 0.33, 0.11, 0.11, 0.01, 253],
-        [219.27, 6.62, 19.83, 4.31, 4.09, 0.40, 0.10, 0.10, 0.00, 255],
-    ],
-    index=pd.Index(game.KINDS, name="kind"),
-    columns=[*game.ACTIONS, "length"],
-)
-#: How far a figure may lie from Table 2: 15% or 0.05, whichever is larger, and 5% for a length.
-TOLERANCE = (0.15 * TABLE_2).clip(lower=0.05).assign(length=0.05 * TABLE_2["length"])
 #: Tuning uses the seeds from here up, and nothing else does.
 FIRST_SEED = 1_000_000
 
@@ -55,29 +42,6 @@ _DIALS: dict[str, tuple[float, str, list[str], float]] = {
 }
 
 
-def mean_counts(actions: pd.DataFrame) -> pd.DataFrame:
-    """One game's version of Table 2."""
-    totals = actions.groupby(["kind", "action"]).size().unstack(fill_value=0)
-    means = totals.div(actions.groupby("kind")["player"].nunique(), axis=0)
-    return means.assign(length=means.sum(axis=1)).reindex_like(TABLE_2).fillna(0)
-
-
-def simulated_table(seeds: Iterable[int], **settings: Any) -> pd.DataFrame:
-    """Table 2 as the mean of one game per seed; `settings` go to `simulate_game`."""
-    tables = parallel_map(
-        lambda seed: mean_counts(game.simulate_game(seed, **settings)),
-        seeds,
-        description="Playing",
-        prefer="threads",
-    )
-    return pd.concat(tables).groupby("kind", sort=False).mean()
-
-
-def misfit(table: pd.DataFrame) -> pd.DataFrame:
-    """Each figure's distance from Table 2 in units of its tolerance: beyond ±1 it does not fit."""
-    return (table - TABLE_2) / TOLERANCE
-
-
 def calibrate(
     habit: str, rules: Rules | None = None, games: int = 60
 ) -> tuple[Rules, tuple[float, ...]]:
@@ -90,9 +54,8 @@ def calibrate(
 
     def unpack(setting: pd.Series) -> tuple[Rules, tuple[float, ...]]:
         tuned = setting.drop(game.STATES, errors="ignore").to_dict()
-        return (rules or Rules())._replace(**tuned), tuple(
-            setting.reindex(game.STATES, fill_value=1.0)
-        )
+        preferences = tuple(setting.reindex(game.STATES, fill_value=1.0))
+        return (rules or Rules())._replace(**tuned), preferences
 
     history = [pd.Series({name: float(dial[0]) for name, dial in dials.items()})]
     for seed in range(FIRST_SEED, FIRST_SEED + games):
