@@ -22,8 +22,7 @@ def heroes(clicks_only: bool = False) -> pd.DataFrame:
     Parameters
     ----------
     clicks_only
-        Leave out the updates that follow a click while the order is repeated or the button is
-        held down. They are most of the moves.
+        Leave out the updates that follow a click while the button is held down: 60% of the moves.
     """
     orders = orders_of("heroes", "heroprotocol").query("walk == 1")
     orders = orders.assign(person=pd.factorize(orders.person)[0] + 1)  # as they first move

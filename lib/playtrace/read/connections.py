@@ -18,6 +18,8 @@ class Connection:
     It is believed once a connect packet is followed by a map being loaded or a move. If its start
     is missing and the version is known, a run of moves is enough. A client's TCP segments nearly
     always hold whole packets, which tells versions apart and lets plain ids be picked up again.
+    The tail of a packet whose start was lost passes for a move only if it is, byte for byte, a run
+    of whole packets with a move in it.
 
     `receive` takes the stream piece by piece. `_recognise` narrows the versions by its first bytes,
     `_frame` cuts each segment into packets, and `lose` gives up whatever cannot be cut.

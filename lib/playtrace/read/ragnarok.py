@@ -22,7 +22,8 @@ def position(field: bytes) -> tuple[int, int]:
 def cut(client: Client, time: float, data: bytes, state: int | None = None) -> Cut:
     """Cut `data` into packets. Each starts with an id, and the id fixes its length.
 
-    `state` is that of the obfuscation, and None at the start of a connection.
+    Obfuscation alters only the ids. Its 32-bit `state` starts at the first key (None stands for
+    that), becomes state × K2 + K3 before each packet, and its bits 16 to 30 are XORed with the id.
     """
     first, factor, increment = client.keys or (0, 0, 0)
     packets, start, state = list[Packet](), 0, first if state is None else state

@@ -103,8 +103,8 @@ def load(kind: str, source: Source, **given: Any) -> Reading:
     if moves or options.max_gap_s or options.columns.get("segment") is not None:
         limits = options.max_gap_s if timed else None, options.max_jump if moves else None
         result.insert(1, "segment", _renumber(table, *limits))
-    if moves and not any(log.timed for log in logs.values()):
-        result["time"] = result.time.astype(ROW_NUMBERS)
+    if moves and not timed:
+        result["time"] = result.time.round().astype(ROW_NUMBERS)
     return Reading(result, _files(by_name), notes)
 
 

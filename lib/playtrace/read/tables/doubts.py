@@ -36,7 +36,8 @@ def _ask(doubt: str, role: str, name: str, options: Options, other: str = "") ->
 
 def about_missing_players(table: pd.DataFrame, raw: Raw, options: Options) -> None:
     """The column that is named like the player's may be one that few rows have."""
-    unused = [repr(name) for name in raw.header if name and name not in raw.names.values()]
+    taken = [name for role, name in raw.names.items() if SPARE not in role]
+    unused = [repr(name) for name in raw.header if name and name not in taken]
     guessed = unused and "player" in table and "player" not in options.columns
     if guessed and 2 * table.player.count() < table.count().max():
         raise ValueError(
