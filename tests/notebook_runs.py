@@ -10,6 +10,12 @@ import nbformat
 from playtrace.cli import runner
 
 ROOT = Path(__file__).parents[1]
+#: A figure that was drawn and never shown is still open.
+LAST_CELL = """import sys, matplotlib.pyplot
+assert matplotlib.pyplot.get_fignums() == []
+print(*sys.modules)"""
+EXTENSIONS = {"screening", "discovery", "simulate.evaders", "movement.features", "plots.evidence"}
+ON_DEMAND = {"read.tables", "read.replays", "datasets._download", "datasets._blizzard", "latex"}
 
 
 class Run(NamedTuple):
@@ -44,7 +50,7 @@ def run(number, folder, settings=None, warns=False, twice=False):
     """Run notebook `number` in `folder`, and check what must hold under any `settings`.
 
     The same kernel then runs the imports and the last cell that draws again, as a reader might.
-    With `twice` it does a second Run All instead.
+    With `twice` it does a second Run All instead. Notebooks 01 to 06 must load no extension.
     """
     (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
     shutil.copytree(ROOT / "data", folder / "data", dirs_exist_ok=True)
@@ -52,7 +58,8 @@ def run(number, folder, settings=None, warns=False, twice=False):
     notebook = nbformat.read(source, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     again = code if twice else [code[0], *list(filter(draws, code))[-1:]]
-    notebook.cells = code + [nbformat.v4.new_code_cell(cell.source) for cell in again]
+    sources = [*(cell.source for cell in again), LAST_CELL]
+    notebook.cells = code + list(map(nbformat.v4.new_code_cell, sources))
     nbformat.write(notebook, path := folder / "notebooks" / source.name)
     runner.execute(path, settings)
     notebook = nbformat.read(path, 4)
@@ -64,4 +71,6 @@ def run(number, folder, settings=None, warns=False, twice=False):
     assert texts[-1].startswith("Finding. ")
     assert not settings or "not the published run" in outputs[0].data["text/html"]
     assert not (folder / "figures").exists()
+    loaded = set(re.findall(r"\bplaytrace\.(\S+)", notebook.cells[-1].outputs[0].text))
+    assert int(number) > 6 or not loaded & (EXTENSIONS if settings else EXTENSIONS | ON_DEMAND)
     return Run(folder / "results" / source.stem, "\n".join(texts), texts[-1], warnings)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import claims_tables
 import nbformat
+import pandas as pd
 import pytest
 import yaml
 from notebook_runs import blank_cells
@@ -38,6 +39,23 @@ def test_the_readmes_figures_are_among_the_claims():
     figures = re.findall(r"\d[\d,]* of \d+(?:,\d+)*|\d+\.\d+%", findings)
     claims = (ROOT / "docs/claims.md").read_text("utf-8")
     assert len(figures) > 5 and [figure for figure in figures if figure not in claims] == []
+
+
+def test_each_claim_has_one_of_the_verdicts():
+    verdicts = {v for path in ROOT.glob("figures/claims-*.csv") for v in pd.read_csv(path).verdict}
+    ours = {f"ours: {outcome}" for outcome in ("agrees", "differs")}
+    assert "agrees" in verdicts and verdicts <= {
+        "agrees",
+        "differs",
+        "cannot be tested",
+        "ours",
+        *ours,
+    }
+
+
+def test_every_notebook_is_listed_for_a_whole_run():
+    listed = (ROOT / "notebooks/published/notebooks.txt").read_text("utf-8").split()
+    assert len(listed) >= 13 and sorted(listed) == [path.name for path in NOTEBOOKS]
 
 
 def test_the_gallery_has_every_figure():
@@ -75,9 +93,10 @@ def test_a_committed_notebook_is_one_clean_run(path):
     outputs = [output for cell in code for output in cell.outputs]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
-    assert blank_cells(notebook) == []
+    assert blank_cells(notebook) == [] and any("image/png" in o.get("data", {}) for o in outputs)
     assert "widgets" not in notebook.metadata and code[1].metadata.tags == ["parameters"]
-    assert code[2].source.startswith(f'check_settings("{path.name[:2]}"') and not code[2].outputs
+    check = next(cell for cell in code[1:] if "parameters" not in cell.metadata.get("tags", []))
+    assert check.source.startswith(f'check_settings("{path.name[:2]}"') and not check.outputs
     published = json.loads((path.parent / f"published/{path.name[:2]}.json").read_text("utf-8"))
     assert runner.settings_of(path) == published, "To change the defaults, run `make publish`."
 
@@ -102,15 +121,6 @@ def test_links_stay_within_what_a_copy_gets(page):
     assert [p for p in targets(page) if not p.exists() or not copied & set(p.parents)] == []
 
 
-@pytest.mark.parametrize(("layer", "other"), [("movement", "actions"), ("actions", "movement")])
-def test_the_methods_know_nothing_of_where_tables_come_from(layer, other):
-    source = "".join(
-        path.read_text("utf-8") for path in ROOT.glob(f"lib/playtrace/{layer}/**/*.py")
-    )
-    imported = set(re.findall(r"^\s*from playtrace\.(\w+)", source, re.MULTILINE))
-    assert layer in imported and not imported & {"read", "simulate", "plots", "screening", other}
-
-
 def test_every_package_that_the_library_imports_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     listed = sum(project["optional-dependencies"].values(), project["dependencies"])
@@ -119,7 +129,7 @@ def test_every_package_that_the_library_imports_is_declared():
     imported = {
         name.partition(".")[0]
         for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Import | ast.ImportFrom)
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
         for name in [getattr(node, "module", None) or node.names[0].name]
     }
     packages = packages_distributions()

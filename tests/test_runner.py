@@ -166,7 +166,11 @@ def test_a_live_kernel_writes_to_the_folder_of_its_own_file_and_claims_no_settin
 
 @pytest.mark.slow
 def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path):
-    bar = "from playtrace.parallel import *\nparallel_map(abs, [1, -2], description='A', n_jobs=1)"
+    bar = (
+        "from playtrace.parallel import parallel_map, partial\n"
+        "each = partial(parallel_map, description='A', n_jobs=1)\n"
+        "each(lambda n: sum(each(abs, [n, 0])), [1, -2])"
+    )
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [bar, "1 / 0"])))
     notebook.cells[1].metadata.tags = ["skip-execution"]
     notebook.cells[1].outputs = [nbformat.v4.new_output("stream", text="old")]

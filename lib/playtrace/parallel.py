@@ -60,12 +60,13 @@ def parallel_map(
     instead = None if backend.supports_return_generator else "loky"
     pool = Parallel(n_jobs if len(items) > 1 else 1, instead, "generator", prefer=prefer)
     hidden = not description or len(items) < 2 or bool(backend.nesting_level)
-    line = _CellLine() if not hidden and "ipykernel" in type(sys.stderr).__module__ else None
+    look: Any = {"leave": False, "disable": hidden or None}
+    if not hidden and "ipykernel" in type(sys.stderr).__module__:
+        look |= {"file": _CellLine(), "position": 0}  # a line of its own, with no cursor to move
     job, results = partial(_with_warnings, function), []
     with each_warning_once() as caught:
         done: Any = map(job, items) if pool.n_jobs == 1 else pool(map(delayed(job), items))
-        bar = tqdm(done, description, len(items), leave=False, file=line, disable=hidden or None)
-        for result, theirs in bar:
+        for result, theirs in tqdm(done, description, len(items), **look):
             results.append(result)
             caught += theirs
     return results
