@@ -86,3 +86,12 @@ def test_hanabi():
     people = players[players.kind == "human"]
     assert people.person.value_counts().head(2).sum() == 1108
     assert actions.groupby("player").size()[people.index].tolist() == people.human_moves.tolist()
+
+
+@needs_public_data
+def test_starcraft_keeps_the_first_order_of_each_tick():
+    pytest.importorskip("s2protocol")
+    (moves, labels, groups), (every, same_labels, _) = map(datasets.starcraft, [False, True])
+    assert (len(moves), len(every)) == (36_725, 85_420) and labels.equals(same_labels)
+    assert moves.equals(every.drop_duplicates(["player", "time"], ignore_index=True))
+    assert groups.groupby(labels).agg(["size", "nunique"]).values.tolist() == [[14, 7], [34, 31]]

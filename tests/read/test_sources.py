@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -97,6 +99,18 @@ def test_reading_in_parallel_changes_nothing(monkeypatch):
 def test_a_bad_option_is_explained(options, message):
     with pytest.raises(ValueError, match=message):
         read_moves(pd.DataFrame({"time": [0], "x": 1, "y": 1}), **options)
+
+
+def test_a_capture_loads_no_reader_of_tables_and_no_downloader():
+    code = """
+import sys
+from playtrace import datasets, read_moves
+read_moves(datasets.capture_path("tuned-2026/bot01"))
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "playtrace.read.captures" in loaded
+    assert not {"playtrace.read.tables", "playtrace.read.order", "pooch"} & set(loaded)
 
 
 def test_nothing_to_read(tmp_path):

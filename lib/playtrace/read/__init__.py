@@ -7,11 +7,3 @@
 
 from playtrace.read.captures import capture_packets, capture_payloads
 from playtrace.read.sources import load, read_actions, read_moves
-
-
-def __getattr__(name: str) -> object:
-    if name != "read_labels":
-        raise AttributeError(f"module 'playtrace.read' has no attribute {name!r}")
-    from playtrace.read.tables.labels import read_labels
-
-    return read_labels

@@ -67,8 +67,10 @@ def _sorted(table: pd.DataFrame, key: np.ndarray) -> tuple[pd.DataFrame, pd.Inde
         order[a:b], time[a:b] = given[a:b][within], time[a:b][within]
 
     # A fall says something only in rows that were neither shuffled nor listed action by action.
-    kinds = starts(table.action.iloc[given])[1:] & same if falls and "action" in table else same[:0]
-    mostly_in_order = rises > 2 * falls > 0 and not falls <= kinds.sum() < 2 * falls
+    mostly_in_order = rises > 2 * falls > 0
+    if mostly_in_order and "action" in table:
+        changes = (starts(table.action.iloc[given])[1:] & same).sum()
+        mostly_in_order = not falls <= changes < 2 * falls
     restarts = _restarts(table, given, order, own) if mostly_in_order else table.index[:0]
     columns = {name: time if name == "time" else table[name].values[order] for name in table}
     return pd.DataFrame(columns, table.index[order], copy=False), restarts
