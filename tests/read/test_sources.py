@@ -105,7 +105,7 @@ def test_a_capture_loads_no_reader_of_tables_and_no_downloader():
     code = """
 import sys
 from playtrace import datasets, read_moves
-read_moves(datasets.capture_path("tuned-2026/bot01"))
+read_moves(datasets.capture_path("openkore-2008/bot01"))
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

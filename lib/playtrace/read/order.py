@@ -67,7 +67,7 @@ def _sorted(table: pd.DataFrame, key: np.ndarray) -> tuple[pd.DataFrame, pd.Inde
         order[a:b], time[a:b] = given[a:b][within], time[a:b][within]
 
     # A fall says something only in rows that were neither shuffled nor listed action by action.
-    mostly_in_order = rises > 2 * falls > 0
+    mostly_in_order = bool(rises > 2 * falls > 0)
     if mostly_in_order and "action" in table:
         changes = (starts(table.action.iloc[given])[1:] & same).sum()
         mostly_in_order = not falls <= changes < 2 * falls
