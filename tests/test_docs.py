@@ -1,9 +1,10 @@
-"""Every example in the README and the docs runs, in order, in a folder of its own.
+"""Every example in the README and the docs runs, in order, and gives the results that it shows.
 
 An example that names the reader's files gets stand-ins for them. Commands that build the figures
 are only parsed here; test_runner.py and test_paper.py run their like.
 """
 
+import doctest
 import re
 import shlex
 import warnings
@@ -19,7 +20,7 @@ from playtrace.read.versions import candidates
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLE = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+EXAMPLE = re.compile(r"^```(python|pycon|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 pytestmark = pytest.mark.slow
 
 
@@ -36,6 +37,15 @@ def readers_files(tmp_path, monkeypatch):
     pd.DataFrame({"label": game.groupby("player").kind.first()}).to_csv("labels.csv")
     Path("my.rrf").write_bytes(replay([accepted(10, 10), accepted(20, 14)]))
     Path("data/humans").mkdir(parents=True)
+
+
+def checked(example, variables, page):
+    """Run an example that shows its results, and compare them. Returns its variables."""
+    test = doctest.DocTestParser().get_doctest(example, variables, page.name, None, 0)
+    runner, report = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE), []
+    result = runner.run(test, out=report.append, clear_globs=False)
+    assert result.attempted and not result.failed, "".join(report)
+    return test.globs
 
 
 def command(line):
@@ -61,6 +71,8 @@ def test_the_examples_run(page, readers_files):
         with warnings.catch_warnings(action="ignore"):
             if language == "python":
                 exec(example, variables)
+            elif language == "pycon":
+                variables = checked(example, variables, page)
             elif language == "toml":
                 Path("client.toml").write_text(example)
                 assert len(candidates("client.toml", None)) == 1

@@ -53,19 +53,6 @@ def _exact(values: np.ndarray, target: np.ndarray, groups: np.ndarray) -> np.nda
     return middle.sum() + np.array([0, -norm(middle - low), norm(high - middle)])
 
 
-def _sign_flip_test(gains: np.ndarray, target: np.ndarray, groups: np.ndarray) -> float:
-    """The two-sided p-value of a lead, from `gains` of 1, 0 and -1, if groups are independent.
-
-    If two methods are alike, each group was as likely to favour the other. So we toss a coin for
-    each group, 20,000 times, and count how often the difference comes out as large.
-    """
-    by_group = np.bincount(groups, gains / np.bincount(target)[target]).round(12)
-    sizes, coins = np.unique(abs(by_group[by_group != 0]), return_counts=True)
-    heads = np.random.default_rng(0).binomial(coins, 0.5, (20_000, len(coins)))
-    as_large = abs((2 * heads - coins) @ sizes) >= abs(by_group.sum()) - 1e-9
-    return (as_large.sum() + 1) / (len(as_large) + 1)
-
-
 def balanced(right: Any, labels: Any) -> Any:
     """The mean of the classes' shares `right`; for players x methods, one for each method."""
     right, labels = np.asarray(right, float), np.asarray(labels)
@@ -89,7 +76,7 @@ def accuracies(
     there is little to learn. We therefore repeat the whole cross-validation on eight pairs of
     disjoint halves of the players, and take the variance between the halves for that of the whole
     (the conservative test of Nadeau and Bengio, 2003). A large study is cut into up to nine parts
-    instead, which is quicker. No interval is narrower, and no p lower, than it would be for
+    instead, which is quicker. Neither an interval nor the test is ever surer than it would be for
     independent groups.
 
     Parameters
@@ -130,14 +117,16 @@ def accuracies(
         reach = stdtrit(freedom, 0.975) * error
         return [middle, *np.clip([min(low, middle - reach), max(high, middle + reach)], least, 1)]
 
+    weight = 1 / np.bincount(target)[target] / (target.max() + 1)  # of a player in an accuracy
     table, alone = np.full((len(verdicts), 7), np.nan), np.eye(len(verdicts))
     for method, own in enumerate(verdicts):
         table[method, :3] = with_ends(own, error_of(alone[method]), 0)
         if method:
             gains, error = 1 * own - verdicts[0], error_of(alone[method] - alone[0])
             table[method, 4:] = with_ends(gains, error, -1)
-            between = 2 * stdtr(freedom, -abs(table[method, 4]) / error) if error else 0
-            table[method, 3] = max(between, _sign_flip_test(gains, target, groups))
+            # If the two are alike, each group's part of the lead was as likely to go either way.
+            error = np.maximum(error, norm(np.bincount(groups, gains * weight)))
+            table[method, 3] = 2 * stdtr(freedom, -abs(gains @ weight) / error) if error else 1
     columns = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]
     return pd.DataFrame(table, right.columns, columns)
 

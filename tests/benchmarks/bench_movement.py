@@ -1,22 +1,32 @@
-"""Angle counts beside traja, and leave-one-out by subtraction beside refitting."""
+"""Angle counts beside traja, filters beside refitting, and the statistics' error rates.
 
+Name the parts to run: ``angles``, ``filters`` or ``statistics``.
+"""
+
+import sys
 import time
 import tracemalloc
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import traja
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
 from playtrace import datasets
+from playtrace.parallel import parallel_map
 from playtrace.plots.explorer import explore
 from playtrace.plots.style import use_style
 from playtrace.study import movement_studies
 
+sys.path.append(str(Path(__file__).parents[1]))
+import simulated_studies  # noqa: E402
+
 SAMPLE = 100
+CHANGES = {"counts": "strides", "distance": "likelihood", "seconds seen": 120, "significance": 0.01}
+CHANGES |= {"keep angles": "10-170", "where": "after > 1", "bin width (°)": 5, "renormalise": True}
 
 
 def seconds(job):
@@ -47,6 +57,8 @@ def random_walks(players, each=1000):
 
 
 def with_traja(moves):
+    import traja
+
     for _, track in moves.groupby("player"):
         traja.calc_turn_angle(traja.TrajaDataFrame(track[["x", "y", "time"]].astype(float)))
 
@@ -80,11 +92,6 @@ def moves_per_second(players=10_000):
     return 13 * players / seconds(update)
 
 
-def effect_size(shares, labels):
-    classes = shares.groupby(labels)
-    return (classes.mean().diff().iloc[1].abs() / np.sqrt(classes.var().mean())).nlargest(5).index
-
-
 def signed(moves):
     turns = pt.turn_table(moves)
     return pd.crosstab(turns.player, turns.angle * turns.side)
@@ -96,45 +103,63 @@ def pace(moves):
 
 def explorer_waits(study, player, **more):
     """The waits from each control's change to the finished picture, showing `player`."""
-    panel = explore(*study, selectors={"mine": effect_size}, **more).children[0]
-    *controls, shown, pin, _ = panel.children
-    shown.value = player
-    values = [0.01, 5, 1.4, "10-180", "90", "skip", "nearest", "welch", "fdr", "outside"]
-    for control, value in zip(
-        controls, [*values, False, True, 120, "likelihood", "after > 1", "mine"], strict=True
-    ):
-        start, default = time.perf_counter(), control.value
-        control.value = value
-        yield time.perf_counter() - start
-        control.value = default
-    yield seconds(pin.click)
+    main, folded, _, _, picture = explore(*study, **more).children
+    boxes = main.children[:-2] + folded.children[0].children
+    controls = {box.children[0].description: box.children[0] for box in boxes}
+    controls["show player"].value, drawn = player, []
+    picture.observe(lambda _: drawn.append(time.perf_counter()), "value")
+    for name, value in CHANGES.items():
+        start, default = time.perf_counter(), controls[name].value
+        controls[name].value = value
+        yield drawn[-1] - start
+        controls[name].value = default
 
 
-if __name__ == "__main__":
+def angles():
     print("\n| Job | Time | Extra memory | Peer (extrapolated) | Ratio |\n|---|---|---|---|---|")
     for job, ours, memory, name, peer in [*rows(1000), *rows(10_000)]:
         print(f"| {job} | {ours:.3f} s | {memory:.0f} MB | {name} | {peer / ours:.0f}× |")
+    print(f"\nCounts added up as moves arrive: {moves_per_second():,.0f} moves a second.")
 
+
+def filters():
     use_style()
     moves, labels, _ = study = movement_studies("openkore-2008")[0]
-    filters = {alpha: pt.PrototypeClassifier(alpha) for alpha in np.geomspace(1e-6, 0.5, 100)}
-    ours = seconds(lambda: pt.compare_filters(filters, moves, labels))
+    many = {alpha: {"alpha": alpha} for alpha in np.geomspace(1e-6, 0.5, 100)}
+    for intervals in (True, False):
+        ours = seconds(partial(pt.compare_filters, many, moves, labels, intervals=intervals))
+        print(f"100 t-test filters, intervals={intervals}: {ours:.1f} s")
     counts, model = pt.angle_counts(moves), pt.PrototypeClassifier()
     peer = 100 * seconds(lambda: cross_val_predict(model, counts, labels, cv=LeaveOneOut()))
-    print(
-        f"| 100 t-test filters | {ours:.2f} s | | scikit-learn, {peer:.0f} s | {peer / ours:.0f}× |"
-    )
-    print(f"\nCounts added up as moves arrive: {moves_per_second():,.0f} moves a second.")
-    for player, words in (("", "alone"), ("simulated-00013", "with a player shown")):
-        waits = list(explorer_waits(study, player))
-        print(f"\nThe explorer, {words}: {np.median(waits):.2f} s, at worst {max(waits):.2f} s.")
+    print(f"The same by cross_val_predict, without intervals: {peer:.0f} s")
 
     own = {"counts": signed}, {"counts": pace, "model": KNeighborsClassifier(3)}
-    for filter in ({}, {"distance": "likelihood", "where": "before > 1"}, *own):
+    for filter in ({}, pt.RECOMMENDED_FILTER, *own):
         ours = seconds(partial(pt.benchmark_filters, {"one": filter}))
-        print(f"\nThe whole benchmark, with {', '.join(filter) or 'the defaults'}: {ours:.1f} s.")
-    moves, labels, groups = datasets.starcraft()
-    waits = list(
-        explorer_waits((moves, labels), moves.player.value_counts().idxmax(), groups=groups)
-    )
-    print(f"\nThe explorer on StarCraft II: {np.median(waits):.2f} s, at worst {max(waits):.2f} s.")
+        print(f"The whole benchmark, with {', '.join(filter) or 'the defaults'}: {ours:.1f} s")
+
+    orders, kinds, groups = datasets.starcraft()
+    busiest = orders.player.value_counts().idxmax()
+    for words, waits in {
+        "alone": explorer_waits(study, ""),
+        "with a player shown": explorer_waits(study, "simulated-00013"),
+        "on StarCraft II, with a player": explorer_waits((orders, kinds), busiest, groups=groups),
+    }.items():
+        median, worst = np.quantile(list(waits), [0.5, 1])
+        print(f"The explorer's picture, {words}: {median:.2f} s, at worst {worst:.2f} s")
+
+
+def statistics(studies=200):
+    """Two equally good t-test filters on 50 logs, from no signal to a strong one."""
+    cases = [(signal, logs) for logs in (1, 2) for signal in (0, 0.12, 0.2, 0.3)]
+    found = parallel_map(lambda case: simulated_studies.rates(*case, studies), cases)
+    print(pd.DataFrame(found, pd.MultiIndex.from_tuples(cases, names=["signal", "logs"])).round(2))
+    unequal = [simulated_studies.compared(seed, [0.12, 0.4]) for seed in range(studies // 2)]
+    weak, strong = np.mean([table.accuracy for table in unequal], axis=0)
+    found = np.mean([table.p[1] < 0.05 for table in unequal])
+    print(f"A true lead of {strong:.2f} over {weak:.2f} is found in {found:.0%} of studies")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["angles", "filters", "statistics"]:
+        globals()[part]()

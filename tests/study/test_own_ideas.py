@@ -239,3 +239,10 @@ def test_ones_own_data_joins_the_benchmark(study):
         assert figure.get_supxlabel() == "Data: your own" and len(figure.axes) == 1
     with pytest.raises(ValueError, match="^b: .*has no label"):
         pt.benchmark_filters(filters, 30, data={"b": (study.moves, study.labels[1:])})
+
+
+def test_a_model_that_needs_more_players_than_half_of_them_still_gets_an_interval(study):
+    few = study.moves[study.moves.player.isin(study.labels.index[18:32])]
+    own = {"counts": pace, "model": KNeighborsClassifier(9)}
+    row = pt.compare_filters({"a": own}, few, study.labels).iloc[0]
+    assert 0 < row.low < row.accuracy - 0.15

@@ -59,7 +59,7 @@ def test_a_perfect_score_is_not_certain(logs, low):
     assert table.lead_low[1] < 0 < table.lead_high[1]
 
 
-def test_p_is_never_below_the_sign_tests():
+def test_p_is_no_lower_than_the_sign_tests():
     right = np.array([[False, True]] * 8 + [[True, False]] + [[True, True]] * 11)
     assert fixed(right, ["bot", "human"] * 10, np.arange(20)).p[1] >= 20 / 2**9 - 0.004
 

@@ -9,18 +9,14 @@ import ipywidgets as widgets
 from playtrace.movement.distances import DISTANCES
 from playtrace.movement.kinds import COUNTS
 
+_LEVELS = [1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, "no test"]
 #: By setting: its label, the library's default, the options for `control`, and a line of help.
 #: The first few are in plain view, and the rest are folded away.
 CONTROLS: dict[str, tuple[str, Any, Any, str]] = {
     "counts": ("counts", "angles", COUNTS, "What is counted; strides add how the step grew"),
     "distance": ("distance", "squared", tuple(DISTANCES), "From a player to a prototype"),
     "seconds": ("seconds seen", "all", [10, 20, 30, 60, 120, 300, "all"], "Of each player's log"),
-    "alpha": (
-        "significance",
-        0.05,
-        [1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, "no test"],
-        "A bin is kept if its t-test gives a lower p",
-    ),
+    "alpha": ("significance", 0.05, _LEVELS, "A bin is kept if its t-test gives a lower p"),
     "keep": ("keep angles", "", "all; or 0-90, 180", "Compare only these; 180 is straight on"),
     "drop": ("drop angles", "", "none; or 90, 135, 180", "Leave these out of the comparison"),
     "where": ("where", "", "after <= 12; or before > 1 and gap_s < 2", "Count only these turns"),

@@ -38,9 +38,8 @@ class Trial:
         everyone = np.arange(len(players.ids))
         with each_warning_once():
             result = filter.held_out(players, everyone, players.groups).set_axis(players.ids)
-        self.result = result.assign(
-            label=players.labels, outcome=players.outcomes(result.predicted)
-        )
+        outcome = players.outcomes(result.predicted)
+        self.result = result.assign(label=players.labels, outcome=outcome)
         self.kept = result.kept.dropna() if "kept" in result else pd.Series(dtype=float)
         self.chosen = filter
         if len(self.kept) or filter.candidates:
@@ -58,11 +57,8 @@ class Trial:
             return "Too few players have angles."
         if getattr(self.chosen.model, "renormalise", False) and (self.kept == 1).any():
             return "One bin, renormalised, is 1 for everyone, so both distances are 0: a tie."
-        if self.filter.candidates:
-            numbers = [
-                getattr(each, "chosen_", None) is self.chosen for each in self.filter.candidates
-            ]
-            return f"On all the players, it chooses number {np.argmax(numbers) + 1} of its list."
+        if self.filter.candidates and self.filter.chosen_:
+            return f"On all the players, it chooses number {self.filter.choice_ + 1} of its list."
         return ""
 
     def summary(self) -> dict[str, Any]:
@@ -74,10 +70,8 @@ class Trial:
             row |= {"kept": selected.sum(), "angles": self.model.bins_.spans(selected)}
         else:  # as for a Pipeline: the usual fold
             row |= {"kept": 0 if self._amiss() else self.kept.median(), "angles": ""}
-        return row | {
-            "note": self.note,
-            "accuracy": balanced(outcome == "right", self.players.is_bot),
-        }
+        accuracy = balanced(outcome == "right", self.players.is_bot)
+        return row | {"note": self.note, "accuracy": accuracy}
 
     def reasons(self, player: Any) -> pd.Series:
         """`Filter.explain` for one player, from the fold that judged them."""
@@ -93,8 +87,11 @@ class Trial:
         is_bot, groups = self.players.is_bot[rows], self.players.groups[rows]
         fewest = min(len(set(groups[is_bot])), len(set(groups[~is_bot])))
         folds = deal(is_bot, groups, int(np.clip(fewest, 2, _FOLDS)), seed)
-        with warnings.catch_warnings(action="ignore"):  # the first run has given them
-            held = self.filter.held_out(self.players, rows, folds)
+        try:
+            with warnings.catch_warnings(action="ignore"):  # the first run has given them
+                held = self.filter.held_out(self.players, rows, folds)
+        except ValueError:  # it ran on everyone, so these are too few for it, as for 9 neighbours
+            return np.zeros(len(rows), bool), np.full(len(rows), np.nan), folds
         right = held.predicted.to_numpy() == self.players.labels[rows].astype(object)
         return right, held.score.to_numpy(), folds
 
@@ -184,10 +181,10 @@ def compare_filters(
     >>> from playtrace.study import movement_studies
     >>> moves, labels, _ = movement_studies("openkore-2008")[0]
     >>> table = compare_filters({"paper": {}, "two": {"keep": [90, 180]}}, moves, labels)
-    >>> table[["filter", "right", "accuracy", "low", "p"]].round(2)
-      filter  right  accuracy   low    p
-    0  paper     48      0.96  0.84  NaN
-    1    two     49      0.98  0.87  1.0
+    >>> table[["filter", "right", "accuracy", "low", "high"]].round(2)
+      filter  right  accuracy   low  high
+    0  paper     48      0.96  0.84   1.0
+    1    two     49      0.98  0.87   1.0
     """
     lengths: Any = list(seconds) if isinstance(seconds, Iterable) else [seconds]
     if not (filters and lengths):

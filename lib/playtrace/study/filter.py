@@ -14,22 +14,11 @@ from playtrace.study.players import Players
 from playtrace.validation import UNDECIDED, NothingToCompare
 
 #: Our choice, made with every data set of `datasets.benchmark` in view. Notebook 13 has the case.
-RECOMMENDED_FILTER = {
-    "counts": "strides",
-    "alpha": None,
-    "distance": "likelihood",
-    "floor": 0.001,
-    "margin": 0.1,
-}
+RECOMMENDED_FILTER: dict[str, Any] = {"counts": "strides", "alpha": None, "distance": "likelihood"}
+RECOMMENDED_FILTER |= {"floor": 0.001, "margin": 0.1}
 
-_KNOWN = (
-    *counting.SETTINGS,
-    *PrototypeClassifier().get_params(),
-    "select",
-    "model",
-    "margin",
-    "best",
-)
+_OWN = ("select", "model", "margin", "best")
+_KNOWN = (*counting.SETTINGS, *PrototypeClassifier().get_params(), *_OWN)
 
 
 def scored(fitted: Any, held: Any) -> dict[str, Any]:
@@ -90,8 +79,8 @@ class Filter:
     ['bot', 'human']
     """
 
-    chosen_: "Filter"
-    model_: Any
+    chosen_: Any = None
+    model_: Any = None
 
     def __init__(self, **settings: Any) -> None:
         if unknown := settings.keys() - _KNOWN:
@@ -138,7 +127,10 @@ class Filter:
 
     def count(self, moves: pd.DataFrame) -> pd.DataFrame:
         """The table that the classifier sees: a row for each player who can be judged."""
-        table, known, _ = self._count(moves)
+        if self.chosen_ or self.candidates:
+            table, known = self._known(moves)
+        else:
+            table, known, _ = counting.count(moves, self.as_shares, **self.counting)
         return table[known]
 
     def predict(self, moves: pd.DataFrame) -> pd.Series:
@@ -151,9 +143,9 @@ class Filter:
 
     def explain(self, moves: pd.DataFrame) -> pd.DataFrame:
         """Players x bins: each bin's part of the score, to which the rows sum."""
-        if not hasattr(self._fitted(), "explain"):
+        table, known = self._known(moves)
+        if not hasattr(self.model_, "explain"):
             raise ValueError("Only prototypes can explain a score, and this filter has a model.")
-        table, known, _ = self._count(moves)
         parts = _sign(self.bot_, self.human_) * self.model_.explain(table[known])
         shares = self.model_.histograms(table[known]) * self.model_.selected_
         doubt = self.chosen_.margin * shares.div(shares.sum(axis=1), axis=0)  # borne by each turn
@@ -164,8 +156,8 @@ class Filter:
     def fit_rows(self, players: Players, rows: np.ndarray) -> Self:
         """`fit`, on the `players` at some positions."""
         if self.candidates:
-            best = self.candidates[self._choice(players, rows, players.groups[rows])]
-            best.fit_rows(players, rows)
+            self.choice_ = self._choice(players, rows, players.groups[rows])
+            best = self.candidates[self.choice_].fit_rows(players, rows)
             self.chosen_, self.model_ = best.chosen_, best.model_
         else:
             rows, samples = self._samples(players, rows)
@@ -210,23 +202,16 @@ class Filter:
         rows = rows[known[rows]]
         return rows, table.to_numpy()[rows] if _reads_no_names(self.model) else table.iloc[rows]
 
-    def _fitted(self) -> Any:
-        if not hasattr(self, "model_"):
+    def _known(self, moves: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+        """New players' table, with the columns that the model learned from; and who has a row."""
+        if (chosen := self.chosen_) is None:
             raise ValueError("This filter has learned nothing yet: call fit(moves, labels) first.")
-        return self.model_
-
-    def _count(self, moves: pd.DataFrame) -> counting.Counted:
-        if self.candidates:
-            self._fitted()
-            return self.chosen_._count(moves)
-        counted = counting.count(moves, self.as_shares, **self.counting)
-        if not hasattr(self, "model_"):
-            return counted
+        table, known, _ = counting.count(moves, chosen.as_shares, **chosen.counting)
         # A function's columns may depend on who is there, as those of pd.crosstab do.
-        return counted._replace(table=counted.table.reindex(columns=self._columns, fill_value=0))
+        return table.reindex(columns=chosen._columns, fill_value=0), known
 
     def _ask(self, moves: pd.DataFrame) -> pd.DataFrame:
-        model, (table, known, _) = self._fitted(), self._count(moves)
+        model, (table, known) = self.model_, self._known(moves)
         samples = table.to_numpy()[known] if _reads_no_names(model) else table[known]
         found = scored(model, samples) if known.any() else {"predicted": [], "score": []}
         answers = pd.DataFrame(found, table.index[known])
@@ -234,7 +219,7 @@ class Filter:
 
     def _verdicts(self, table: pd.DataFrame, everyone: Any, bot: Any, human: Any) -> pd.DataFrame:
         """A model's answers with the margin applied. A tie is human, and the absent undecided."""
-        table = table if len(table) == len(everyone) else table.reindex(everyone)
+        table = table.reindex(everyone)
         score = _sign(bot, human) * np.asarray(table.get("score", np.nan), float) - self.margin
         predicted = table.predicted.to_numpy(object, copy=True)
         predicted[score == 0] = human
