@@ -44,7 +44,7 @@ def _copy_missing(source: Path, target: Path) -> None:
 
 
 def _choose(root: Path, numbers: Sequence[int]) -> list[Path]:
-    """The notebooks to run. The list has the slowest first, so that no core waits at the end."""
+    """The notebooks to run, as listed: slow ones first, and 05 once 06 has compiled its game."""
     names = (workspace.bundle() / "notebooks/published/notebooks.txt").read_text("utf-8")
     listed = {int(name[:2]): root / "notebooks" / name for name in names.splitlines() if name}
     if unknown := set(numbers) - listed.keys():
