@@ -61,7 +61,7 @@ _MODULE_OF = {
     "simulate_humans": "simulate.humans",
     "simulate_game": "simulate.game",
     "action_sequences": "actions.sequences",
-    "ZEREAL_EMISSIONS": "actions.hmm",
+    "ZEREAL_EMISSIONS": "actions.table_1",
     "HMMClassifier": "actions.hmm",
     "leave_one_out_scores": "actions.leave_one_out",
     "AutoHMMClassifier": "discovery.auto",
