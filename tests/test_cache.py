@@ -83,8 +83,9 @@ def test_a_full_disk_gives_the_result_and_a_warning(entries, monkeypatch):
 
 def test_a_file_in_place_of_the_cache_gives_the_result_and_a_warning(entries, tmp_path):
     (tmp_path / ".cache").write_text("mine")
-    with pytest.warns(UserWarning, match="cannot be kept"):
+    with pytest.warns(UserWarning) as caught:  # joblib adds one of its own
         assert cache.cached(sorted, [2, 1]) == [1, 2]
+    assert "cannot be kept" in str(caught[-1].message)
 
 
 def test_the_library_as_imported_can_be_cached():

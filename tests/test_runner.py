@@ -124,6 +124,20 @@ def test_a_run_that_fails_in_its_last_cell_changes_nothing(out):
     assert files(checkout) == before
 
 
+@pytest.mark.slow
+def test_paper_publishes_from_the_tagged_cells_and_leaves_the_notebook_as_it_is(out):
+    path = (checkout := workspace.bundle()) / "notebooks/02-two.ipynb"
+    write(path, "SECONDS = 600", REPORT, "1 / 0")
+    (notebook := nbformat.read(path, 4)).cells[1].metadata.tags = ["paper"]
+    nbformat.write(notebook, path)
+    before = files(checkout)
+    runner.make_figures(checkout, paper=True)
+    assert dict(files(checkout).items() - before.items()).keys() == {
+        "figures/figure.png",
+        "figures/table.csv",
+    }
+
+
 def test_files_move_in_together_or_not_at_all(tmp_path):
     for name in ("old.png", "old.svg", "new"):
         (tmp_path / name).write_text(name)

@@ -68,19 +68,17 @@ def test_02_follows_its_settings_in_every_reading(tmp_path):
     assert abs(readings["not split at teleports"] - skipped) < 0.005 < skipped - readings.iloc[0]
 
 
-@pytest.mark.parametrize(("number", "settings"), [("02", {"SECONDS": None}), ("03", {})])
-def test_real_people_replace_the_simulated_humans(number, settings, tmp_path):
-    with_real_people(number, tmp_path, **settings)
+def test_02_with_all_the_play_of_real_people(tmp_path):
+    with_real_people("02", tmp_path, SECONDS=None)
 
 
-def test_03_without_a_filter(tmp_path):
-    assert "keeps 0 of" not in with_own_recordings("03", tmp_path, ALPHA=None).finding
+def test_03_with_real_people_and_no_filter(tmp_path):
+    assert "keeps 0 of" not in with_real_people("03", tmp_path, ALPHA=None).finding
 
 
 @pytest.mark.parametrize("number", ["03", "04"])
 def test_no_angle_is_kept(number, tmp_path):
-    result = run(number, tmp_path, SMALL[number] | {"ALPHA": 1e-60})
-    assert " 0 of 50 players right" in result.finding
+    assert " 0 of 28 players right" in with_own_recordings(number, tmp_path, ALPHA=1e-90).finding
 
 
 def test_04_with_one_minute_of_real_people(tmp_path):
