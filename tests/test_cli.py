@@ -22,7 +22,7 @@ def elsewhere(tmp_path, monkeypatch):
 def test_screen_prints_verdicts_and_what_they_rest_on(capsys):
     assert main(["screen", BOT]) == 0
     header, row, *rest = capsys.readouterr().out.splitlines()
-    assert header.split()[:2] == ["player", "verdict"] and row.split()[:2] == ["150001", "bot"]
+    assert header.split()[:2] == ["player", "verdict"] and row.split()[:2] == ["150001", "suspect"]
     assert "20,000 simulated humans" in " ".join(rest)
 
 
@@ -40,7 +40,7 @@ def test_awkward_names_stay_text_in_the_table_the_csv_and_the_sheets(tmp_path, c
 
 def test_csv_without_a_file_is_printed_alone(capsys):
     main(["screen", BOT, "--csv"])
-    assert pd.read_csv(io.StringIO(capsys.readouterr().out)).verdict.tolist() == ["bot"]
+    assert pd.read_csv(io.StringIO(capsys.readouterr().out)).verdict.tolist() == ["suspect"]
 
 
 def test_an_input_named_as_the_output_is_not_lost(tmp_path, capsys):
@@ -114,16 +114,30 @@ def test_train_then_calibrate_then_screen(capsys):
     bots, people = recorded_bots("tuned-2026"), pt.simulate_humans(25, seed=1)
     bots.to_csv("bots.csv", index=False)
     people.to_csv("people.csv", index=False)
-    pt.simulate_humans(25).to_csv("others.csv", index=False)
+    pt.simulate_humans(25, seed=2).to_csv("others.csv", index=False)
     assert main(["train", "--bots", "bots.csv", "--humans", "people.csv", "--out", "d.json"]) == 0
     trained = pt.Detector.train(bots, people).profiles
-    pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained)
+    pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained, check_names=False)
     assert main(["screen", BOT, "--detector", "d.json"]) == 2
     assert "not calibrated yet" in capsys.readouterr().err
     options = ["--detector", "d.json", "--rate", "0.05", "--out", "d.json"]
     assert main(["calibrate", "others.csv", *options]) == 0
-    pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained)
+    pd.testing.assert_frame_equal(pt.Detector.load("d.json").profiles, trained, check_names=False)
     assert pt.screen(pt.read_moves(BOT), "d.json").verdict.tolist() == ["bot"]
+
+
+def test_train_with_a_rate_learns_with_any_filter_and_names_who_stands_out(capsys):
+    people = pd.concat([pt.simulate_humans(19, seed=2), pt.read_moves(BOT)])
+    people.to_parquet("people.parquet")
+    options = ["--humans", "people.parquet", "--rate", "0.1", "--filter", '{"bin_width": 10}']
+    assert main(["train", *options, "--out", "d.json"]) == 0
+    printed = capsys.readouterr()
+    assert "'150001'" in printed.err and "10% rests on 19 known humans" in printed.out
+    assert pt.Detector.load("d.json").filter.settings == {"bin_width": 10}
+    assert (
+        main(["calibrate", "people.parquet", "--rate", "0.1", "--keep-all", "--out", "d.json"]) == 0
+    )
+    assert "rests on 20 known humans" in capsys.readouterr().out
 
 
 def test_calibrate_then_screen(capsys):
@@ -132,7 +146,7 @@ def test_calibrate_then_screen(capsys):
     assert "needs 999" in capsys.readouterr().err
     assert main(["calibrate", "people.csv", "--rate", "0.05", "--out", "mine.json"]) == 0
     assert main(["screen", BOT, "--detector", "mine.json"]) == 0
-    assert "5% holds for one look, and rests on 25 known humans" in capsys.readouterr().out
+    assert "5% rests on 25 known humans" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def whole_seconds(moves):
 
 def rates(scale):
     print(
-        "\n| Minutes | People | Accused | In whole seconds | By an episode |\n" + "|---" * 5 + "|"
+        "\n| Minutes | People | Flagged | In whole seconds | By an episode |\n" + "|---" * 5 + "|"
     )
     for seed, (minutes, people) in enumerate({10: 10_000, 180: 2000, 1200: 500}.items(), 1):
         people, size, found = int(people * scale), 30_000 // minutes, []
@@ -64,12 +64,12 @@ def rates(scale):
                 pd.concat([pt.screen(moves), pt.screen(whole_seconds(moves))], keys=[0, 1])
             )
         reports = pd.concat(found)
-        fine, coarse = (reports.verdict == "bot").groupby(level=0).sum()
-        episodes = reports.reason.str.startswith("an episode").sum()
+        fine, coarse = (reports.verdict == "suspect").groupby(level=0).sum()
+        episodes = reports.reason.str.endswith("an episode").sum()
         print(f"| {minutes} | {people:,} | {fine} | {coarse} | {episodes} |")
     bots = pt.screen(whole_seconds(recorded_bots("openkore-2008", "openkore-2026")))
     print(
-        f"\nIn whole seconds, {sum(bots.verdict == 'bot')} of {len(bots)} default bots are caught."
+        f"\nIn whole seconds, {sum(bots.verdict == 'bot')} of {len(bots)} default bots are flagged."
     )
 
 

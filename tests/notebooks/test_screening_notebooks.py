@@ -51,12 +51,3 @@ def test_todays_bots_and_a_filter_of_ones_own(tmp_path):
     assert "bins of 10°" in pd.read_csv(done.files / "real-heroes-filters.csv")
     halves = pd.read_csv(done.files / "real-heroes-screen.csv").query("games == 'both'")
     assert halves["paper's rule"].iloc[0] < 6 and "openkore-2026" in done.finding
-
-
-@pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not cached")
-def test_a_filter_of_ones_own_joins_the_ideas(tmp_path):
-    mine = {"bends": {"distance": "l1", "where": "angle > 90"}}
-    done = run("13", tmp_path, {"LENGTHS": [600], "MINE": mine})
-    table = pd.read_csv(done.files / "filters-benchmark.csv", index_col=["filter", "data"])
-    assert len(table.loc["bends"]) == 7 and table.missed["paper", "StarCraft II"] == 5
-    assert "With a likelihood it misses 0 and accuses 0" in done.finding

@@ -19,3 +19,21 @@ def part_timers(bots):
     names = dict(zip(people.player.unique(), stock.player.unique(), strict=True))
     people = people[~people.time.between(3600, 4200)].assign(player=people.player.map(names))
     return pd.concat([people, stock.assign(time=stock.time + 3600, segment=stock.segment + 10_000)])
+
+
+@pytest.fixture(scope="session")
+def stock(bots):
+    """The 49 default bots with 100 moves."""
+    default = bots[bots.player.str.startswith("openkore")]
+    return default[default.groupby("player").time.transform("size") >= 100]
+
+
+@pytest.fixture(scope="session")
+def humans():
+    """None of them is one of the few button-holders who would be set aside."""
+    return pt.simulate_humans(40, seed=2)
+
+
+@pytest.fixture(scope="session")
+def mine(humans, stock):
+    return pt.Detector.learn(humans, bots=stock[stock.player.str.contains("2008")])

@@ -1,26 +1,30 @@
 import numpy as np
 import pandas as pd
 import pytest
+from tracks import track
 
 import playtrace as pt
-from playtrace.movement.features import STEP_KINDS
 from playtrace.movement.steps import first_moving
-from playtrace.screening.scoring import WINDOW_STEPS, Scorer
+from playtrace.screening.verdicts import FLAGGED, judge
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def test_ten_minutes_of_a_bot_are_found_in_hours_of_a_person(part_timers):
-    report, episodes = pt.screen(part_timers), pt.bot_episodes(part_timers)
+@pytest.mark.parametrize("learned", [False, True])
+def test_ten_minutes_of_a_bot_are_found_in_hours_of_a_person(part_timers, mine, learned):
+    detector = mine if learned else None
+    report, episodes = pt.screen(part_timers, detector), pt.bot_episodes(part_timers, detector)
     assert len(report) == 49 and "human" not in set(report.verdict)
-    assert (report.verdict == "bot").mean() >= 0.95
-    assert set(episodes.player) == set(report.index[report.verdict == "bot"])
+    assert report.verdict.isin(FLAGGED).mean() >= 0.95
+    assert set(episodes.player) == set(report.index[report.verdict.isin(FLAGGED)])
     close = (abs(episodes.start - 3600) <= 180) & (abs(episodes.end - 4200) <= 180)
     assert close.sum() >= 0.85 * len(report)
     pd.testing.assert_series_equal(
         report.bot_from.dropna(), episodes.groupby("player").start.min(), check_names=False
     )
-    assert report.bot_s.between(0, 600).all()
+    assert report.bot_s.between(
+        0, 700
+    ).all()  # a window at each end may hold 25 of the person's steps
 
 
 def test_two_sessions_are_two_episodes_on_the_logs_own_clock(bots):
@@ -35,23 +39,24 @@ def test_two_sessions_are_two_episodes_on_the_logs_own_clock(bots):
 def test_a_bot_caught_at_first_sight_has_that_look_as_its_episode(bots):
     brief = first_moving(bots[bots.player == "openkore-2026/bot02"], 30)
     (row,), (episode,) = pt.screen(brief).itertuples(), pt.bot_episodes(brief).itertuples()
-    assert row.verdict == "bot" and row.steps * row.score < 50
+    assert row.verdict == "suspect" and row.steps * row.score < 40
     assert (episode.score, episode.end) == (row.score, brief.time.max())
 
 
 @pytest.mark.slow
 def test_long_play_gives_button_holders_no_episode():
-    with pytest.warns(UserWarning, match="unlike the detector's humans"):
-        report = pt.screen(pt.simulate_humans(100, seconds=3 * 3600, seed=22, holders=1))
+    report = pt.screen(pt.simulate_humans(100, seconds=3 * 3600, seed=22, holders=1))
     assert not report.reason.str.contains("episode").any()
 
 
-@pytest.mark.parametrize("steps", [1, 30, WINDOW_STEPS, WINDOW_STEPS + 1, 200])
-def test_the_score_along_a_log_is_that_of_each_window(steps):
-    detector = pt.Detector.bundled()
-    scorer = Scorer(detector.profiles)
-    kinds = np.random.default_rng(steps).integers(0, len(STEP_KINDS), steps).astype(np.int16)
-    starts = np.clip(np.arange(steps) - WINDOW_STEPS // 2 + 1, 0, max(steps - WINDOW_STEPS, 0))
-    windows = [np.bincount(kinds[s : s + WINDOW_STEPS], minlength=len(STEP_KINDS)) for s in starts]
-    expected = scorer.describe(100.0 * np.array(windows))[["score", "turning"]].T
-    np.testing.assert_allclose(scorer.along(kinds), expected, atol=1e-4)
+@pytest.mark.parametrize(
+    ("steps", "starts"), [(29, []), (30, [0]), (50, [0]), (51, [0, 1]), (110, [0, 25, 50, 60])]
+)
+def test_windows_cover_each_log_and_score_as_it_would_alone(mine, steps, starts):
+    points = np.random.default_rng(steps).random((steps + 2, 2))
+    log = track(points, gap=60 / (steps + 1))
+    windows = judge(pd.concat([log[:5].assign(player="brief"), log]), mine)[2]
+    assert (windows.start - 3).tolist() == starts
+    for start, score in zip(starts, windows.score, strict=True):
+        alone = track(points[start : start + 52], gap=60 / (min(steps, 50) + 1))
+        assert pt.screen(alone, mine).score.item() == pytest.approx(score)

@@ -1,74 +1,246 @@
-"""One step from known people to a detector that can clear others."""
+"""One step from known people, known bots and any filter to a detector."""
 
 import warnings
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from tracks import track
 
 import playtrace as pt
 from playtrace import datasets
-from playtrace.cli import main
-from playtrace.screening.detector import UnlikeWarning
-from playtrace.screening.verdicts import most_suspect_first
+from playtrace.movement.steps import first_moving
+from playtrace.screening.files import STEP_FILTER
+from playtrace.screening.verdicts import FLAGGED, most_suspect_first
 
+pytestmark = pytest.mark.filterwarnings("error")
 OTHER_GAME = {"holders": 1, "repeat_s": (0.03, 0.06), "cell_s": (0.03, 0.05)}
-needs_heroes = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
+needs_public = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
 
 
-def test_people_of_another_game_are_undecided_until_it_learns_from_them():
-    known, others = (pt.simulate_humans(60, seed=seed, **OTHER_GAME) for seed in (1, 2))
-    with pytest.warns(UnlikeWarning, match="undecided.*Detector.learn"):
-        assert "human" not in set(pt.screen(others).verdict)
-    with pytest.warns(UnlikeWarning, match="clear few of them.*Detector.learn"):
-        pt.Detector.bundled().calibrate(known, rate=0.05)
-    detector = pt.Detector.learn(known, rate=0.05)
-    assert detector.rests_on == "45 known humans" and "15 humans" in detector.trained_on
-    assert (pt.screen(others, detector).verdict == "human").mean() > 0.6
+def first(moves, n):
+    return moves[moves.player.isin(moves.player.unique()[:n])]
 
 
-def test_too_few_people_are_told_a_rate_that_works():
-    people = pt.simulate_humans(12)
+def shares(report):
+    return report.verdict.value_counts(normalize=True).reindex([*FLAGGED, "human"], fill_value=0)
+
+
+def marchers(step, n=3, name="marcher"):
+    """Bots that walk dead straight in equal steps, and turn a corner now and then."""
+    turns = np.random.default_rng(0).choice([1j, -1j], (n, 10)).cumprod(axis=1)
+    paths = (step * turns.repeat(40, axis=1)).cumsum(axis=1)
+    logs = [track(np.c_[p.real, p.imag], f"{name} {i}", gap=0.5) for i, p in enumerate(paths)]
+    return pd.concat(logs, ignore_index=True)
+
+
+def test_people_of_another_game_are_undecided_until_it_learns_from_them(stock):
+    known, others = (pt.simulate_humans(40, seconds=150, seed=s, **OTHER_GAME) for s in (1, 2))
+    assert "human" not in set(pt.screen(others).verdict)
+    detector = pt.Detector.learn(known, bots=stock, set_aside=False)
+    assert detector.rests_on == "40 known humans" and "40 human" in detector.trained_on
+    assert shares(pt.screen(others, detector)).human > 0.7
+
+
+def test_five_per_cent_takes_nineteen_people_and_fewer_are_told_a_rate_that_works(humans, stock):
+    assert pt.Detector.learn(first(humans, 19), bots=stock).rests_on == "19 known humans"
     with pytest.raises(ValueError, match=r"a rate of 0\.1 or higher"):
-        pt.Detector.learn(people, rate=0.05)
-    with warnings.catch_warnings(action="ignore"):  # some of them move for less long than others
-        assert pt.Detector.learn(people, rate=0.1).rate == 0.1
+        pt.Detector.learn(first(humans, 9), bots=stock)
 
 
-def test_the_command_does_the_same(tmp_path):
-    (people := pt.simulate_humans(30)).to_parquet(tmp_path / "people.parquet")
-    arguments = ["--humans", tmp_path / "people.parquet", "--rate", 0.1, "--out", tmp_path / "d"]
-    assert main(["train", *map(str, arguments)]) == 0
-    with warnings.catch_warnings(action="ignore"):
-        expected = pt.Detector.learn(people, rate=0.1).thresholds()
-    assert pt.Detector.load(tmp_path / "d").thresholds() == pytest.approx(expected)
+def test_each_person_is_scored_by_a_fit_that_left_all_their_logs_out(humans, stock):
+    people = first(humans, 4)
+    twice = pd.concat([people, people.assign(player=people.player + " again")])
+    groups = {name: name[:15] for name in twice.player.unique()}
+    options = {"bots": stock, "rate": 0.2, "set_aside": False}
+    detector = pt.Detector.learn(twice, groups=groups, **options)
+    expected = []
+    for _, log in people.groupby("player"):
+        without = pt.Detector.train(stock, people.drop(log.index))
+        report = pt.screen(first_moving(log, 60), without.calibrate(humans, rate=0.2))
+        expected.append(report.score.item())
+    (row,) = (row for row in detector.calibrations if row["seconds"] == 60)
+    assert row["score"] == pytest.approx(sorted(expected, reverse=True))
+    assert detector.rests_on == "4 known humans"
 
 
-def test_a_detector_that_was_only_trained_says_so(bots):
-    people = pt.simulate_humans(8)
-    with pytest.raises(ValueError, match="not calibrated yet"):
-        pt.screen(people, pt.Detector.train(bots, people))
-
-
-@needs_heroes
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:Fewer than")
-def test_real_people_are_cleared_and_unseen_bots_caught(bots):
+def test_each_flag_keeps_to_the_rate_for_short_logs_and_for_long(stock):
+    bots, found = first(stock, 10), {600: [], 3600: []}
+    for seed in range(12):
+        known = pt.simulate_humans(29, seed=100 + seed)
+        detector = pt.Detector.learn(known, bots=bots, rate=0.1, set_aside=False)
+        for seconds, reports in found.items():
+            reports.append(pt.screen(pt.simulate_humans(40, seconds=seconds, seed=seed), detector))
+    short, long = (shares(pd.concat(reports)) for reports in found.values())
+    assert max(short.bot, long.bot) <= 0.1 and 0.04 <= short.suspect <= 0.14
+    assert long.bot + long.suspect <= short.bot + short.suspect + 0.01
+
+
+def test_the_default_needs_no_unit_and_no_clock(humans, stock, mine):
+    moves = pd.concat([pt.simulate_humans(20, seed=1), stock[stock.player.str.contains("2026")]])
+    report = pt.screen(moves, mine)
+    assert shares(report[:25]).bot == 1 and shares(report[25:]).human >= 0.75
+    for size in (32, 0.01):
+        scaled = pt.screen(moves.assign(x=moves.x * size, y=moves.y * size), mine)
+        pd.testing.assert_series_equal(scaled.score, report.score)
+        assert (scaled.verdict == report.verdict).mean() > 0.95
+    assert shares(pt.screen(moves.assign(time=moves.time // 5 * 5), mine)[:25]).bot == 1
+
+
+@pytest.mark.parametrize("settings", [None, STEP_FILTER])
+def test_cell_size_is_remembered(humans, stock, settings):
+    pixels, bots = (m.assign(x=m.x * 32, y=m.y * 32) for m in (humans, first(stock, 5)))
+    detector = pt.Detector.learn(pixels, bots=bots, filter=settings, cell_size=32, set_aside=False)
+    assert shares(pt.screen(pixels, detector)).human > 0.7
+    assert shares(pt.screen(bots, detector)).bot == 1
+
+
+def test_without_known_bots_openkore_stands_in_and_a_new_kind_is_suspect(humans, stock):
+    detector = pt.Detector.learn(humans)
+    pacer = track([(0, 0), (9, 2)] * 200, "pacer", gap=0.7)
+    report = pt.screen(pd.concat([pacer, first(stock, 1)]), detector)
+    assert (
+        report.verdict.tolist() == ["bot", "suspect"] and "no known bot" in report.reason["pacer"]
+    )
+    assert pt.bot_episodes(pacer, detector).player.tolist() == ["pacer"]
+    assert most_suspect_first(report[::-1]).verdict.tolist() == ["bot", "suspect"]
+
+
+@pytest.mark.parametrize("step", [1, 3, 0.5, 40])
+@pytest.mark.parametrize("known", [1, 2])
+def test_bots_that_walk_dead_straight_are_caught_once_one_is_known(humans, step, known):
+    detector = pt.Detector.learn(humans, bots=marchers(step, known))
+    assert detector.trained_on == f"{known} bot(s) and 40 human(s)"
+    assert set(pt.screen(marchers(step, 5), detector).verdict) == {"bot"}
+
+
+def test_the_bundled_detector_does_not_blame_the_scale_of_equal_steps():
+    assert not pt.screen(marchers(5)).reason.str.contains("cell_size").any()
+
+
+def test_bots_among_the_known_people_are_set_aside_and_named(humans, stock):
+    hidden, known = (stock[stock.player.str.contains(end)] for end in ("2026/bot0[12]", "2008"))
+    mixed = pd.concat([first(humans, 18), hidden])
+    with pytest.warns(UserWarning, match="2 known.*'openkore-2026/bot01', 'openkore-2026/bot02'"):
+        detector = pt.Detector.learn(mixed, bots=known)
+    assert detector.set_aside == tuple(hidden.player.unique())
+    assert (detector.rests_on, detector.rate) == ("18 known humans", 0.052632)
+    clean = pt.Detector.learn(first(humans, 18), bots=known, rate=detector.rate)
+    assert detector.thresholds() == clean.thresholds()
+    assert shares(pt.screen(stock, detector)).bot > 0.95
+    assert (
+        shares(pt.screen(stock, pt.Detector.learn(mixed, bots=known, set_aside=False))).bot < 0.75
+    )
+    with pytest.warns(UserWarning, match="Set aside 2"):
+        assert pt.Detector.bundled().calibrate(mixed, rate=0.1).rests_on == "18 known humans"
+
+
+def test_a_new_kind_of_bot_among_the_known_people_is_set_aside_too(humans, stock):
+    pacer = track([(0, 0), (9, 2)] * 200, "pacer", gap=0.7)
+    with pytest.warns(UserWarning, match="Set aside 1 known.*'pacer'"):
+        detector = pt.Detector.learn(pd.concat([first(humans, 20), pacer]), bots=stock)
+    assert pt.screen(pacer, detector).verdict.item() == "suspect"
+
+
+def sides(moves):
+    turns = pt.turn_table(moves)
+    return pd.crosstab(turns.player, [turns.side, turns.angle // 45])
+
+
+def pace(moves):
+    return pt.turn_table(moves).groupby("player")[["after", "angle"]].mean()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"where": "after < 8", "repeats": "skip", "seconds": 500},
+        {"keep": [(100, 180)], "drop": [135], "bin_width": 10, "distance": "l1", "alpha": 0.3},
+        {"distance": "likelihood", "floor": 0.01, "keep": [90, 135, 180], "alpha": None},
+        {"distance": lambda x, p: abs(x - p) ** 1.5, "renormalise": True},
+        {"counts": sides, "alpha": None},
+        {"counts": pace, "model": LinearDiscriminantAnalysis()},
+        {"best": [{"keep": [1], "alpha": None}, {"counts": "angle pairs", "alpha": None}]},
+    ],
+)
+def test_a_detector_scores_as_its_filter_does(humans, stock, settings):
+    both = pd.concat([first(stock, 8), first(humans, 8)])
+    is_bot = both.player.str.startswith("openkore")
+    detector = pt.Detector.learn(
+        both[~is_bot], bots=both[is_bot], filter=settings, rate=0.2, set_aside=False
+    )
+    fitted = pt.Filter(**settings).fit(both, is_bot.groupby(both.player).first().rename("is_bot"))
+    if detector.model is None:  # it pools the counts, where a detector takes the mean of the shares
+        counts = fitted.count(both)
+        means = (
+            counts.div(counts.sum(axis=1), axis=0).groupby(counts.index.str[:4] == "open").mean()
+        )
+        fitted.model_.prototypes_[:] = fitted.model_.histograms(means).to_numpy()
+    others = first_moving(pd.concat([stock[-3000:], humans[-1500:]]), 60)
+    report = pt.screen(others, detector).query("judged_s == 60 and steps >= 30")
+    assert len(report) >= 4 and detector.filter.settings == fitted.chosen_.settings
+    np.testing.assert_allclose(report.score, fitted.scores(others)[report.index], atol=1e-8)
+
+
+def test_a_log_in_which_a_function_finds_nothing_is_undecided(humans, stock):
+    def bends(moves):
+        turns = pt.turn_table(moves, where="angle != 90 and angle != 180")
+        return pd.crosstab(turns.player, turns.angle // 30)
+
+    detector = pt.Detector.learn(humans, bots=stock, filter={"counts": bends}, set_aside=False)
+    report = pt.screen(pd.concat([marchers(5, 1), first(stock, 1)]), detector)
+    assert report.verdict.tolist() == ["undecided", "bot"]
+
+
+def test_people_and_bots_may_share_names(humans, stock, mine):
+    bots = stock[stock.player.str.contains("2008")]
+    names = dict(zip(bots.player.unique(), humans.player.unique(), strict=False))
+    detector = pt.Detector.learn(humans, bots=bots.assign(player=bots.player.map(names)))
+    assert detector.thresholds() == pytest.approx(mine.thresholds())
+
+
+@needs_public
+@pytest.mark.slow
+@pytest.mark.parametrize("own_bots", [True, False])
+def test_starcraft_with_whole_programs_and_people_left_out(stock, own_bots):
+    moves, labels, groups = datasets.starcraft()
+    is_bot, group = moves.player.map(labels) == "bot", moves.player.map(groups)
+    reports = {60: [], 600: []}
+    for n, program in enumerate(group[is_bot].unique()):
+        known = group.isin(group[~is_bot].drop_duplicates().sample(24, random_state=n))
+        bots = moves[is_bot & (group != program)] if own_bots else stock
+        detector = pt.Detector.learn(moves[known], bots=bots, groups=groups)
+        for seconds, found in reports.items():
+            others = moves[(group == program) | ~is_bot & ~known]
+            found.append(pt.screen(first_moving(others, seconds), detector))
+    for found, least in zip(reports.values(), (0.75, 0.9) if own_bots else (0.7, 0.8), strict=True):
+        bots, people = (shares(own) for _, own in pd.concat(found).groupby(labels))
+        assert bots.bot + bots.suspect >= least and people.human >= 0.8 and people.bot <= 0.06
+
+
+@needs_public
+@pytest.mark.slow
+def test_heroes_are_cleared_and_unseen_bots_flagged(stock):
     logs = datasets.heroes()
-    names = logs.player.drop_duplicates()
-    names = names[~names.str[:10].duplicated()].sample(frac=1, random_state=0)
-    stock = bots[bots.player.str.startswith("openkore")]
-    seen = stock.player.str[-1].isin([*"02468"])
-    detector = pt.Detector.learn(logs[logs.player.isin(names[:78])], bots=stock[seen])
-    people = pt.screen(logs[logs.player.isin(names[78:])], detector).verdict
-    assert (people == "human").mean() >= 0.7 and (people == "bot").mean() <= 0.05
-    assert (pt.screen(stock[~seen], detector).verdict == "bot").mean() >= 0.9
+    person, seen = logs.player.str[:10], stock.player.str[-1].isin([*"02468"])
+    groups, people, bots = person.groupby(logs.player).first(), [], []
+    for seed in range(4):
+        known = person.isin(person.drop_duplicates().sample(78, random_state=seed))
+        with warnings.catch_warnings(action="ignore"):  # one or two may be set aside
+            detector = pt.Detector.learn(logs[known], bots=stock[seen], groups=groups)
+        people.append(pt.screen(logs[~known], detector))
+        bots.append(pt.screen(stock[~seen], detector))
+    people, bots = shares(pd.concat(people)), shares(pd.concat(bots))
+    assert people.human >= 0.7 and people.bot <= 0.06 and bots.bot >= 0.9
 
 
-@needs_heroes
+@needs_public
 @pytest.mark.slow
 def test_a_bot_that_is_not_caught_still_comes_before_most_people(bots):
     missed = bots[bots.player == "tuned-2026/bot08"]
-    with pytest.warns(UnlikeWarning):
-        report = most_suspect_first(pt.screen(pd.concat([datasets.heroes(), missed])))
+    report = most_suspect_first(pt.screen(pd.concat([datasets.heroes(), missed])))
     assert report.verdict["tuned-2026/bot08"] == "undecided"
     assert report.index.get_loc("tuned-2026/bot08") < len(report) / 2

@@ -1,9 +1,14 @@
 import shutil
 
+import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
+from tracks import track
 
 import playtrace as pt
-from playtrace.screening.sheets import evidence, save_sheets, sheets
+from playtrace.cli.sheets import save_sheets
+from playtrace.movement.steps import first_moving
+from playtrace.screening.sheets import evidence, sheets
 
 BOT = "openkore-2026/bot01"
 
@@ -14,14 +19,27 @@ def test_a_part_time_bots_evidence_is_its_episode(part_timers, tick_s):
     log = log.assign(time=log.time // tick_s * tick_s)
     found, (episode,) = evidence(log, pt.Detector.bundled()), pt.bot_episodes(log).itertuples()
     assert found.moves.time.agg(["min", "max"]).tolist() == [episode.start, episode.end]
-    assert found.weights.sum() == pytest.approx(episode.score, abs=1e-4)
-    assert found.histogram[180] > 0.4 and 3600 < found.along.score.idxmax() < 4200
+    assert found.parts.sum() == pytest.approx(episode.score, abs=1e-4)
+    assert 3600 < found.along.idxmax() < 4200
 
 
 def test_a_persons_evidence_adds_up_to_their_score():
-    person = pt.simulate_humans(1)
+    person = first_moving(pt.simulate_humans(1), 120)
     found = evidence(person, pt.Detector.bundled())
-    assert found.weights.sum() == pytest.approx(pt.screen(person).score.iloc[0], abs=1e-4)
+    assert found.parts.sum() == pytest.approx(pt.screen(person).score.iloc[0], abs=1e-4)
+
+
+def test_a_suspect_is_shown_by_what_sets_them_apart_from_the_humans(mine):
+    pacer = track([(0, 0), (9, 2)] * 200, gap=0.7)
+    assert evidence(pacer, mine).parts.idxmax() == ("0°", "same length")
+
+
+@pytest.mark.parametrize("settings", [{}, GaussianNB()])
+def test_any_filter_has_sheets_also_for_a_single_move(humans, stock, settings):
+    detector = pt.Detector.learn(humans, bots=stock, filter=settings, set_aside=False)
+    moves = pd.concat([stock[stock.player == BOT], track([(0, 0)])])
+    titles = [sheet.get_suptitle() for sheet in sheets(moves, pt.screen(moves, detector), detector)]
+    assert titles[0].startswith("ann: undecided") and titles[1].startswith(f"{BOT}: bot")
 
 
 def test_a_stretch_that_bars_clearing_is_the_one_drawn(part_timers):
@@ -29,7 +47,7 @@ def test_a_stretch_that_bars_clearing_is_the_one_drawn(part_timers):
     log = log[(log.segment < 10_000) | (log.time <= log.time[log.segment >= 10_000].iloc[70])]
     found = evidence(log, pt.Detector.bundled())
     assert "stretch" in pt.screen(log).reason.iloc[0]
-    assert found.moves.time.between(3500, 4300).all() and found.weights.sum() > 0
+    assert found.moves.time.between(3500, 4300).all() and found.parts.sum() > 0
 
 
 def test_a_sheet_is_drawn_in_the_cells_that_were_screened(bots):

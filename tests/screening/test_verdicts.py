@@ -15,8 +15,14 @@ pytestmark = pytest.mark.filterwarnings("error")
 def test_stock_bots_are_caught_and_no_bot_is_cleared(bots):
     report = pt.screen(bots)
     stock = report[report.index.str.startswith("openkore") & (report.moves >= 100)]
-    assert len(stock) == 49 and set(stock.verdict) == {"bot"}
+    assert len(stock) == 49 and set(stock.verdict) == {"suspect"}
     assert "human" not in set(report.verdict)
+
+
+@pytest.mark.parametrize("tick_s", [0.001, 1])
+def test_a_minute_of_moving_is_enough_on_either_clock(stock, tick_s):
+    minute = first_moving(stock, 60).assign(time=lambda m: m.time // tick_s * tick_s)
+    assert (pt.screen(minute).verdict == "suspect").mean() >= 0.95
 
 
 def test_a_log_cut_at_sixty_seconds_is_judged_at_sixty(bots):
@@ -27,7 +33,7 @@ def test_a_log_cut_at_sixty_seconds_is_judged_at_sixty(bots):
 @pytest.mark.slow
 def test_fresh_humans_are_accused_at_about_the_rate_asked():
     verdicts = pt.screen(pt.simulate_humans(2000, seed=11), rate=0.005).verdict
-    assert 2 <= (verdicts == "bot").sum() <= 20
+    assert 2 <= (verdicts == "suspect").sum() <= 20
     assert (verdicts == "human").mean() > 0.75
 
 
@@ -50,17 +56,24 @@ def test_a_few_moves_get_no_verdict(bots, size):
     assert (row.verdict, row.moves) == ("undecided", size) and "too little play" in row.reason
 
 
-def test_no_players_give_an_empty_report():
+def test_no_players_give_an_empty_report(mine):
+    assert pt.screen(track([]), mine).empty
     assert pt.screen(track([])).empty and pt.bot_episodes(track([])).empty
 
 
-@pytest.mark.parametrize("pauses_and_warps", [False, True])
-def test_a_log_of_positions_is_not_taken_for_a_bot(pauses_and_warps):
-    legs = np.random.default_rng(0).integers(-1, 2, (150, 2)).repeat(10, axis=0)
-    gaps = np.full(len(legs), 0.15)
-    if pauses_and_warps:
+@pytest.mark.parametrize("learned", [False, True])
+@pytest.mark.parametrize("kind", ["by cell", "with pauses and warps", "on a timer"])
+def test_a_log_of_positions_is_not_taken_for_a_bot(mine, kind, learned):
+    rng = np.random.default_rng(0)
+    legs, gaps = rng.integers(-1, 2, (150, 2)).repeat(10, axis=0), np.full(1500, 0.15)
+    if kind == "with pauses and warps":
         legs[5::40], gaps[::30] = 9, 3
-    row = pt.screen(track(legs.cumsum(axis=0), time=gaps.cumsum())).iloc[0]
+    elif kind == "on a timer":
+        heading = rng.uniform(0, 7, 150).repeat(10)
+        legs = np.c_[np.cos(heading), np.sin(heading)]
+    row = pt.screen(track(legs.cumsum(axis=0), time=gaps.cumsum()), mine if learned else None).iloc[
+        0
+    ]
     assert row.score > row.threshold and row.verdict == "undecided" and "positions" in row.reason
 
 
@@ -84,42 +97,37 @@ def test_every_reason_is_given_where_it_is_due(bots):
     bot = bots[bots.player == "openkore-2026/bot01"]
     people = pt.simulate_humans(3, seconds=1800)
     person = people[people.player == "simulated-00003"]
+    holder = pt.simulate_humans(1, seed=7)
     pixels = track(np.random.default_rng(0).integers(0, 1000, (2000, 2)), gap=0.2)
-    lagging = bots[bots.player == "tuned-2008/bot06"]
     line = track([(i, 0) for i in range(500)], gap=0.15)
+    like = "like OpenKore, judged against simulated people only"
     cases = {
-        "like the recorded bots, and beyond": bot,
-        "an episode like": then(person, bot),
-        "the scale is not map cells": bot.assign(x=bot.x * 2, y=bot.y * 2),
+        f"{like}: beyond": bot,
+        f"{like}: an episode": then(person, bot),
+        "the steps are not whole map cells": bot.assign(x=bot.x * 2, y=bot.y * 2),
         "the clock is too coarse: needs": person.assign(time=person.time // 60 * 60),
         "too little play: needs 30 steps": bot[:20],
-        "very long steps": pixels,
-        "unlike both": lagging,
+        "unlike both": pixels,
         "too few long steps": line,
-        "unusual for a human, but does not turn": drift([(1, 0), (-1, 0)] * 4 + [(0, 1)]),
-        "unusual for a human, but not beyond": bots[bots.player == "tuned-2026/bot06"],
-        "too little play to clear": first_moving(person, 90),
-        "too many repeats": person.loc[person.index.repeat(2)].assign(
-            time=lambda m: m.time + 0.001 * m.index.duplicated()
-        ),
+        "unusual for a human, but unlike": drift([(1, 0), (-1, 0)] * 4 + [(0, 1)]),
+        "unusual for a human, but not beyond": holder,
+        "too little play to clear": first_moving(person, 50),
         "usual for a human at first": then(person, drift(AROUND, 20_000)),
-        "usual for a human, but for a stretch": then(person, bot[:70]),
+        "usual for a human, but for a stretch": then(person, bot[:100]),
         "like the known humans": person,
     }
     moves = pd.concat([log.assign(player=reason) for reason, log in cases.items()])
-    with pytest.warns(UserWarning, match="unlike the detector's humans"):
-        report = pt.screen(moves).loc[list(cases)]
+    report = pt.screen(moves).loc[list(cases)]
     assert {due: r for due, r in report.reason.items() if not r.startswith(due)} == {}
-    assert report.verdict.tolist() == ["bot"] * 2 + ["undecided"] * 12 + ["human"]
+    assert report.verdict.tolist() == ["suspect"] * 2 + ["undecided"] * 10 + ["human"]
 
 
 def test_a_score_beyond_the_threshold_does_not_convict_without_likeness():
     known = pt.simulate_humans(19, holders=0)
     detector = pt.Detector.bundled().calibrate(known, rate=0.5)
     others = pt.simulate_humans(20, holders=0, seed=1)
-    report = pt.screen(others, detector).query("score > threshold and like_humans >= 0.5")
-    assert len(report) > 5
-    assert set(report.reason) == {"unusual for a human, but unlike the recorded bots"}
+    report = pt.screen(others, detector).query("score > threshold")
+    assert len(report) > 5 and "bot" not in set(report.verdict)
 
 
 def test_the_turning_of_a_straight_line_is_worked_by_hand():
@@ -137,7 +145,9 @@ def test_bots_are_caught_on_a_coarse_clock_beside_players_on_a_fine_one(bots, ti
     old = stock.player.str.contains("2008")
     report = pt.screen(stock.assign(time=stock.time.mask(old, stock.time // tick_s * tick_s)))
     due = report[report.moves >= 100]
-    assert set(due.verdict) == {"bot"} and (due.gaps_used == due.index.str.contains("2026")).all()
+    assert (
+        set(due.verdict) == {"suspect"} and (due.gaps_used == due.index.str.contains("2026")).all()
+    )
     fine = pt.screen(stock[~old])
     pd.testing.assert_frame_equal(report.loc[fine.index], fine)
 
@@ -145,14 +155,14 @@ def test_bots_are_caught_on_a_coarse_clock_beside_players_on_a_fine_one(bots, ti
 def test_whole_seconds_still_show_a_pace_that_no_bot_has(bots):
     bot = bots[bots.player == "openkore-2026/bot02"]
     (row,) = pt.screen(bot.assign(time=bot.time / 4 // 1)).itertuples()
-    assert row.score > row.threshold and row.like_bots < 0.5 and row.verdict == "undecided"
+    assert row.score > row.threshold and row.like_bots < 0.4 and row.verdict == "undecided"
 
 
 @pytest.mark.slow
 def test_whole_seconds_accuse_no_more_humans():
     people = pt.simulate_humans(2000, seed=11)
     verdicts = pt.screen(people.assign(time=people.time // 1), rate=0.005).verdict
-    assert 2 <= (verdicts == "bot").sum() <= 20 and (verdicts == "human").mean() > 0.75
+    assert 2 <= (verdicts == "suspect").sum() <= 20 and (verdicts == "human").mean() > 0.75
 
 
 @pytest.mark.parametrize("offset", [0, 0.5, 0.3])
@@ -160,7 +170,7 @@ def test_whole_seconds_accuse_no_more_humans():
 def test_another_scale_is_named_and_cell_size_undoes_it(bots, size, offset):
     cells = pd.concat([bots[bots.player == "openkore-2008/bot01"], pt.simulate_humans(2)])
     moves = cells.assign(x=(cells.x + offset) * size, y=(cells.y - 200 + offset) * size)
-    assert pt.screen(moves).reason.str.contains("scale.*cell_size").all()
+    assert pt.screen(moves).reason.str.contains("cells: set cell_size").all()
     pd.testing.assert_frame_equal(pt.screen(moves, cell_size=size), pt.screen(cells))
 
 
@@ -170,11 +180,11 @@ def test_an_impossible_cell_size_is_refused(size):
         pt.screen(track([(0, 0)]), cell_size=size)
 
 
-def test_a_table_without_times_is_refused():
-    moves = pt.simulate_humans(1)
-    moves.attrs["timed"] = False
+def test_a_table_without_times_is_refused_by_step_kinds_alone(mine):
+    moves = pt.read_moves(pt.simulate_humans(1), columns={"time": None})
     with pytest.raises(ValueError, match="needs times"):
         pt.screen(moves, cell_size=1)
+    assert pt.screen(moves, mine).score.item() < 0
 
 
 @pytest.mark.slow
@@ -197,5 +207,4 @@ def test_real_people_are_not_called_bots():
     for clicks_only in (False, True):
         moves = datasets.heroes(clicks_only)
         for time in (moves.time, moves.time // 1):
-            with pytest.warns(UserWarning, match="unlike the detector's humans.*Detector.learn"):
-                assert (pt.screen(moves.assign(time=time)).verdict == "bot").sum() <= 1
+            assert (pt.screen(moves.assign(time=time)).verdict == "suspect").sum() <= 1

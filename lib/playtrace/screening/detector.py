@@ -1,104 +1,56 @@
-"""A score of how bot-like steps are, with thresholds calibrated on known humans."""
+"""A filter, with thresholds that were calibrated on known humans."""
 
-import json
-import math
 import os
-import warnings
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from playtrace import workspace
-from playtrace.datasets import recorded_bots
-from playtrace.movement.angles import ANGLES, angle_counts, prototype
-from playtrace.movement.features import STEP_KINDS
-from playtrace.movement.likelihood import LikelihoodRatio
-from playtrace.screening.logs import LENGTHS_S, Logs, in_cells, reached
-from playtrace.screening.scoring import MIN_LIKENESS, MIN_STEPS, Scorer
+from playtrace import datasets
+from playtrace.screening import calibration, files
+from playtrace.screening.cells import in_cells
+from playtrace.screening.logs import Logs
+from playtrace.screening.scoring import Scorer
+from playtrace.screening.training import Training, people_of, ways
+from playtrace.study.filter import Filter
 
 BUNDLED = Path(__file__).with_name("bundled.json")
-FORMAT, VERSION = "playtrace detector", 2
-BUNDLED_TRAINED_ON = "recorded OpenKore bots, and simulated humans"
 DEFAULT_BOTS = ("openkore-2008", "openkore-2026")
-LEARN = "pt.Detector.learn(people), or playtrace train --humans people/ --rate 0.05"
-
-USUAL_HUMANS = 0.85  #: a score is usual for a human up to this quantile of the known ones
-_KEPT_SCORES = 1000  # per length; a rate that needs a lower one gets the lowest kept, which is safe
-_MAX_FILE_BYTES = 10_000_000
 
 
-def humans_needed(rate: float) -> int:
-    """The fewest known humans who can vouch for a false-positive rate.
-
-    >>> humans_needed(0.001), humans_needed(0.05)
-    (999, 19)
-    """
-    if not 0 < rate < 1:
-        raise ValueError(f"The rate must be between 0 and 1 (0.001 is 0.1%), not {rate!r}.")
-    return math.ceil(round(1 / rate, 6)) - 1
-
-
-def _remedy(humans: int) -> str:
-    lowest = math.ceil(1e6 / (humans + 1)) / 1e6
-    return "Calibrate on more" + f", or ask for a rate of {lowest:g} or higher" * (humans > 0) + "."
-
-
-class UnlikeWarning(UserWarning):
-    """Most players are unlike the humans that a detector was trained on."""
-
-
-def warn_if_unlike(looks: pd.DataFrame, usual: pd.Series | float, consequence: str) -> None:
-    """Warn if most of ten or more scored logs are unlike the humans, or score above `usual`."""
-    unlike = ((looks.score > usual) | (looks.like_humans < MIN_LIKENESS))[looks.score.notna()]
-    if len(unlike) >= 10 and unlike.mean() > 0.5:
-        message = f"Most of these players are unlike the detector's humans, so {consequence}. "
-        warnings.warn(f"{message}Train on known people: {LEARN}.", UnlikeWarning, stacklevel=3)
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """What known humans scored at one length of observation."""
-
-    humans: int
-    highest: list[float]  #: their highest scores, highest first
-    usual: float
-
-    @classmethod
-    def of(cls, scores: np.ndarray) -> Self:
-        """From every human's score; NaN for one who could not have been accused."""
-        scored = np.sort(scores[~np.isnan(scores)])[::-1]
-        usual = float(np.quantile(scored, USUAL_HUMANS, method="lower"))
-        return cls(len(scores), scored[:_KEPT_SCORES].tolist(), usual)
-
-    def threshold(self, rate: float) -> float:
-        """Split conformal: a new human beats the k-th highest of n with chance k / (n + 1)."""
-        rank = math.floor(round(rate * (self.humans + 1), 6))
-        return self.highest[min(rank, len(self.highest)) - 1] if rank else math.inf
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Detector:
-    """What `screen` judges by. Get one from `bundled`, `load` or `learn`.
+    """What `screen` judges by. Get one from `learn`, `load` or `bundled`.
 
     Parameters
     ----------
-    profiles : DataFrame
-        The share of each kind of step among the bots, and in each group of humans.
+    filter : Filter
+        How it counts and compares. Of a list of filters, the one that was chosen.
+    profiles, kept
+        The share of each kind of step among the bots and in each group of humans, and which of the
+        filter's bins are compared. A filter's own `model` takes their place.
     prototypes : DataFrame
         The angle histograms of the bots and humans that it was trained on, for drawing.
     trained_on, rests_on : str
         Who the profiles were learned from, and who the false-positive rate was calibrated on.
     rate : float
         The false-positive rate that `screen` uses unless it is given another.
-    calibrations, gapless : dict
-        By length of observation, what the known humans scored with their gaps and without.
+    calibrations : list of dict
+        For each length in `seconds`: how many known `humans` reached it, their `usual` score, and
+        their highest values of `score` and `novelty`. Step kinds have each also without `gaps`.
     evidence : list
         The most evidence in any stretch of a known human's log: without gaps, then with them.
+    peak : float
+        The highest score in any window of a known human's log. Step kinds do not use it.
     needs_cells, uses_gaps : bool
-        Whether the logs that it was trained on were in whole cells, and on fine clocks.
+        For step kinds, whether the training logs were in whole cells, and on fine clocks.
+    cell_size, long_step : float
+        The `cell_size` that it was given, and the step that a log of clicks exceeds now and then.
+    simulated : bool
+        Whether nobody but our simulated humans vouches for it, so that it never says ``bot``.
+    set_aside : tuple
+        The known humans' logs that stood out from the rest, and were not used. They are not saved.
 
     Examples
     --------
@@ -106,16 +58,26 @@ class Detector:
     '20,000 simulated humans'
     """
 
-    profiles: pd.DataFrame = field(repr=False)
-    prototypes: pd.DataFrame = field(repr=False)
+    filter: Filter
+    profiles: pd.DataFrame
+    kept: list[bool]
+    prototypes: pd.DataFrame
     trained_on: str
     rests_on: str = "nobody yet"
     rate: float = 0.001
-    calibrations: dict[int, Calibration] = field(default_factory=dict, repr=False)
-    gapless: dict[int, Calibration] = field(default_factory=dict, repr=False)
-    evidence: list[float] = field(default_factory=lambda: [0.0, 0.0], repr=False)
-    needs_cells: bool = field(default=False, repr=False)
-    uses_gaps: bool = field(default=True, repr=False)
+    calibrations: list[dict[str, Any]] = field(default_factory=list)
+    evidence: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    peak: float = 0.0
+    needs_cells: bool = False
+    uses_gaps: bool = True
+    cell_size: float | None = None
+    long_step: float = 0.0
+    simulated: bool = False
+    set_aside: tuple = ()
+    model: Any = None
+
+    def __repr__(self) -> str:
+        return f"<Detector: {self.filter}, trained on {self.trained_on}; rests on {self.rests_on}>"
 
     @classmethod
     def bundled(cls) -> Self:
@@ -123,77 +85,68 @@ class Detector:
         return cls.load(BUNDLED)
 
     @classmethod
+    def learn(
+        cls,
+        people: pd.DataFrame,
+        *,
+        bots: pd.DataFrame | None = None,
+        filter: Any = None,
+        rate: float = 0.05,
+        groups: Any = None,
+        cell_size: float | None = None,
+        set_aside: bool = True,
+        seed: int = 0,
+    ) -> Self:
+        """A detector for your own game, from people whom you know.
+
+        Everyone trains it, and everyone calibrates it, scored by a fit that left them out.
+
+        Parameters
+        ----------
+        people, bots
+            The moves of known humans, and of known bots. Without any, the recorded OpenKore bots
+            stand in, and other kinds are found by being unlike the people.
+        filter
+            Anything that `compare_filters` takes as one; by default `RECOMMENDED_FILTER`.
+        rate
+            The share of such people that may be called ``bot``, and as many may be ``suspect``.
+            0.05 needs 19 people, and 0.01 needs 99.
+        groups
+            By player, the person, if one has several logs. The rate is then a share of persons.
+        cell_size
+            The units of ``x`` and ``y`` in one map cell, to round them to cells. It is remembered.
+        set_aside
+            Whether to leave out, and name in a warning, those who stand far out from the other
+            people. A bot among them would raise the thresholds, and hide its like. If too few
+            are left for the `rate`, the detector gets the lowest for which they can vouch.
+        seed
+            Deals the people into 20 folds, if they are more.
+        """
+        bots = datasets.recorded_bots(*DEFAULT_BOTS) if bots is None else in_cells(bots, cell_size)
+        people = in_cells(people, cell_size)
+        known = Training(bots, people, filter, groups)
+        calibration.check_enough(known.people.nunique(), rate)
+        observed = known.held_out(seed)
+        if odd := calibration.standing_out(observed) if set_aside else ():
+            known = Training(bots, people[~people.player.isin(odd)], filter, known.people)
+            observed = known.held_out(seed)
+        detector = cls(**known.fields, cell_size=cell_size, set_aside=odd)
+        return detector.calibrated(observed, known.people, rate, "known humans")
+
+    @classmethod
     def train(
         cls,
         bots: pd.DataFrame,
         humans: pd.DataFrame,
         *,
+        filter: Any = None,
         trained_on: str = "",
         cell_size: float | None = None,
     ) -> Self:
-        """Learn the profiles from two moves tables. Calibrate on other humans than these.
-
-        If most of either side are on a coarse clock, the detector scores everyone without gaps.
-        """
-        sides = {"bot": in_cells(bots, cell_size), "human": in_cells(humans, cell_size)}
-        logs = {name: Logs.of(moves) for name, moves in sides.items()}
-        players = pd.concat({name: side.players for name, side in logs.items()})
-        rows = [side.counts(side.players[["start", "stop"]].to_numpy()) for side in logs.values()]
-        counts = pd.DataFrame(np.vstack(rows), players.index, STEP_KINDS)
-        counts = counts[counts.sum(axis=1) >= MIN_STEPS]
-        labels = counts.index.get_level_values(0)
-        if absent := sides.keys() - set(labels):
-            raise ValueError(f"No {min(absent)} has the {MIN_STEPS} steps that training needs.")
-        profiles = LikelihoodRatio().fit(counts, labels).profiles_
-        prototypes = pd.DataFrame({name: prototype(angle_counts(m)) for name, m in sides.items()})
-        sizes = f"{(labels == 'bot').sum():,} bots and {(labels == 'human').sum():,} humans"
-        usual = players.loc[counts.index, ["off_scale", "coarse"]].groupby(labels).mean().max()
-        return cls(
-            profiles.round(7),
-            prototypes.T.round(7),
-            trained_on or sizes,
-            needs_cells=bool(usual.off_scale == 0),
-            uses_gaps=bool(usual.coarse <= 0.5),
-        )
-
-    @classmethod
-    def learn(
-        cls,
-        people: pd.DataFrame,
-        *,
-        rate: float = 0.05,
-        bots: pd.DataFrame | None = None,
-        cell_size: float | None = None,
-        seed: int = 0,
-    ) -> Self:
-        """A detector for your own game: `train` on some known people, `calibrate` on the rest.
-
-        Parameters
-        ----------
-        people
-            The moves of known humans, one person to a player. A quarter of them train, and
-            the others calibrate it.
-        rate
-            The share of such people that may be called bots. 0.05 needs 26 people, and 0.01 132.
-        bots
-            The moves of known bots; by default the recorded ones at default settings.
-        cell_size, seed
-            The units of ``x`` and ``y`` in one map cell, and the seed that divides the people.
-        """
-        steps = angle_counts(people := in_cells(people, cell_size)).sum(axis=1)
-        known = np.random.default_rng(seed).permutation(steps.index[steps >= MIN_STEPS])
-        if (most := len(known) * 3 // 4) < humans_needed(rate):
-            raise ValueError(
-                f"{len(known):,} people with enough play are too few for a rate of {rate:g}, since "
-                f"a quarter must train the detector. {_remedy(most)}"
-            )
-        apart = people.player.isin(known[:most])
-        bots = recorded_bots(*DEFAULT_BOTS) if bots is None else in_cells(bots, cell_size)
-        return cls.train(bots, people[~apart]).calibrate(people[apart], rate=rate)
-
-    def scores(self, counts: pd.DataFrame) -> np.ndarray:
-        """The score of each row of step counts; NaN with fewer than `MIN_STEPS`."""
-        return Scorer(self.profiles).describe(counts[STEP_KINDS].to_numpy(float)).score.to_numpy()
+        """The first half of `learn`. Then `calibrate` it on other humans than these."""
+        known = Training(in_cells(bots, cell_size), in_cells(humans, cell_size), filter, None)
+        detector = cls(**known.fields, cell_size=cell_size)
+        return replace(detector, trained_on=trained_on or detector.trained_on)
 
     def calibrate(
         self,
@@ -201,163 +154,59 @@ class Detector:
         *,
         rate: float = 0.001,
         rests_on: str = "known humans",
+        groups: Any = None,
         cell_size: float | None = None,
+        set_aside: bool = True,
     ) -> Self:
-        """A copy whose thresholds come from the moves of `humans`, one person to a player.
+        """A copy whose thresholds come from the moves of `humans` whom it was not trained on.
 
-        A false-positive `rate` needs at least ``1 / rate - 1`` of them, or this is an error that
-        says so. Lengths of observation that too few of them reached are left out, with a warning.
-        Calibrating cannot make up for people unlike those in training: it warns, and `learn` can.
+        The options are `learn`'s. If they are unlike the humans of its training, it keeps to the
+        rate and leaves most of them undecided: `learn` from them in that case.
         """
-        logs = Logs.of(humans, cell_size)
-        odd = logs.players.eval(f"off_scale and stop - start >= {MIN_STEPS}").sum()
-        if odd and self.needs_cells:
-            warnings.warn(
-                f"The logs of {odd:,} humans are not in cells: set cell_size.", stacklevel=2
-            )
-        if (observed := self._observe(logs)).score.isna().all():
-            raise ValueError(f"Too few known humans: none has {MIN_STEPS} steps. {_remedy(0)}")
-        whole_logs = Scorer(self.profiles, self.uses_gaps).measure(logs, logs.players)
-        warn_if_unlike(whole_logs, 0, "it will clear few of them and may miss bots")
-        return self._calibrate(observed, rate, rests_on)
+        cell_size = self.cell_size if cell_size is None else cell_size
+        logs = Logs(in_cells(humans, cell_size), self.filter)
+        if self.needs_cells and logs.scored.off_scale.mean() > 0.5:
+            raise ValueError("Most of these logs are not in whole cells: set cell_size.")
+        mine = replace(self, cell_size=cell_size, simulated=False)
+        observed, people = mine.observe(logs), people_of(logs.scored.index, groups)
+        odd = calibration.standing_out(observed) if set_aside else ()
+        observed = observed.drop(list(odd))
+        return replace(mine, set_aside=odd).calibrated(observed, people, rate, rests_on)
 
-    def _observe(self, logs: Logs) -> pd.DataFrame:
-        """A row for each human and length that they reached, with `gaps` and without."""
-        stops = pd.concat({s: logs.stop_after(s) for s in LENGTHS_S}, names=["seconds"])
-        looks = stops.reset_index(name="stop").join(logs.players.drop(columns="stop"), "player")
-        looks, rows = looks[reached(looks.moving_s, looks.seconds)], []
-        for gaps in (False, True)[: 1 + self.uses_gaps]:
-            scorer, taken = Scorer(self.profiles, gaps), looks[~(looks.coarse & gaps)]
-            _, stretches = scorer.scan(logs, logs.players[~(logs.players.coarse & gaps)])
-            most = np.max(stretches.evidence.to_numpy(), initial=0)
-            scores = scorer.measure(logs, taken).score
-            rows.append(taken[["seconds"]].assign(score=scores, gaps=gaps, most=most))
-        return pd.concat(rows)
+    def scorers(self) -> dict[Any, Scorer]:
+        """Its ways of scoring: with gaps (True), and for step kinds also without."""
+        return {gaps: Scorer(gaps=gaps, **vars(self)) for gaps in ways(self.filter, self.uses_gaps)}
 
-    def _calibrate(self, observed: pd.DataFrame, rate: float, rests_on: str) -> Self:
-        found: dict[bool, dict[int, Calibration]] = {False: {}, True: {}}
-        for (gaps, seconds), scores in observed.groupby(["gaps", "seconds"]).score:
-            if scores.notna().any():
-                found[gaps][int(seconds)] = Calibration.of(scores.to_numpy())
-        evidence = observed.groupby("gaps").most.max().reindex([False, True], fill_value=0)
-        most = max((calibration.humans for calibration in found[False].values()), default=0)
-        detector = replace(
-            self,
-            calibrations=found[True],
-            gapless=found[False],
-            evidence=(np.ceil(evidence * 100) / 100).tolist(),
-            rate=rate,
-            rests_on=f"{most:,} {rests_on}",
-        )
-        if (longest := max(detector.thresholds())) < max(found[False]):
-            warnings.warn(
-                f"Fewer than {humans_needed(rate):,} of the humans moved for longer than "
-                f"{longest} s, so players will be judged on their first {longest} s, and beyond "
-                "that by episodes alone.",
-                stacklevel=3,
-            )
-        return detector
+    def observe(self, logs: Logs) -> pd.DataFrame:
+        """What some known humans score at each length, in each of its ways."""
+        return calibration.observe(logs, {way: {0: each} for way, each in self.scorers().items()})
 
-    def supported(self, rate: float | None = None) -> dict[bool, dict[int, Calibration]]:
-        """With gaps (True) and without: the lengths with enough humans behind them, if any."""
-        rate = self.rate if rate is None else rate
-        needed, both = humans_needed(rate), {True: self.calibrations, False: self.gapless}
-        most = max((c.humans for each in both.values() for c in each.values()), default=0)
-        if not most:
-            raise ValueError(f"The detector is not calibrated yet. Calibrate it, or use {LEARN}.")
-        if most < needed:
-            raise ValueError(
-                f"Too few known humans: a false-positive rate of {rate:g} needs {needed:,} with "
-                f"enough play, and there are {most:,}. {_remedy(most)}"
-            )
-        enough = {
-            g: {s: c for s, c in each.items() if c.humans >= needed} for g, each in both.items()
-        }
-        return {gaps: lengths for gaps, lengths in enough.items() if lengths}
+    def calibrated(self, observed: pd.DataFrame, people: Any, rate: float, rests_on: str) -> Self:
+        """A copy whose thresholds come from `observe`'s rows, and the `people` behind them."""
+        rows = calibration.summarise(observed, people)
+        most = max((row["humans"] for row in rows), default=0)
+        calibration.check_enough(most + len(self.set_aside), rate)
+        rate = max(rate, calibration.lowest_rate(most)) if self.set_aside else rate
+        evidence = observed.groupby("gaps").evidence.max().reindex([False, True]).fillna(0)
+        found = {"calibrations": rows, "evidence": evidence.tolist(), "peak": observed.peak.max()}
+        return replace(self, rate=rate, rests_on=f"{most:,} {rests_on}", **found)
+
+    def limits(self, rate: float | None = None) -> pd.DataFrame:
+        """By ``gaps`` and ``seconds``: the thresholds of score and novelty, and the usual score."""
+        if not self.calibrations:
+            raise ValueError("The detector is not calibrated yet. Calibrate it, or use learn.")
+        return calibration.limits(self.calibrations, self.rate if rate is None else rate)
 
     def thresholds(self, rate: float | None = None) -> dict[int, float]:
         """The score to beat on a fine clock, for each length with enough humans behind it."""
-        supported, rate = self.supported(rate), self.rate if rate is None else rate
-        return {s: c.threshold(rate) for s, c in supported[max(supported)].items()}
+        thresholds = self.limits(rate).threshold
+        return thresholds.loc[thresholds.index.max()[0]].to_dict()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the detector as JSON."""
-        stored = {"format": FORMAT, "version": VERSION, **asdict(self)}
-        for name in ("profiles", "prototypes"):
-            stored[name] = {row: shares.tolist() for row, shares in getattr(self, name).iterrows()}
-        lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in stored.items()]
-        with workspace.replacing(path) as scratch:
-            scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        """Write the detector as JSON, which cannot hold a function or a model of your own."""
+        files.write(vars(self), path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a detector that `save` wrote."""
-        try:
-            if Path(path).stat().st_size > _MAX_FILE_BYTES:
-                raise ValueError(f"it is larger than {_MAX_FILE_BYTES:,} bytes")
-            stored = json.loads(Path(path).read_bytes())
-            if stored["format"] != FORMAT:
-                raise ValueError("its format is another")
-            if stored["version"] == 1:
-                stored = _from_version_1(stored)
-            elif stored["version"] != VERSION:
-                raise ValueError(f"it has version {stored['version']!r}: upgrade playtrace")
-            detector = cls(
-                pd.DataFrame(stored["profiles"], STEP_KINDS, dtype=float).T,
-                pd.DataFrame(stored["prototypes"], ANGLES, dtype=float).T,
-                str(stored["trained_on"]),
-                str(stored["rests_on"]),
-                float(stored["rate"]),
-                _calibrations(stored["calibrations"]),
-                _calibrations(stored["gapless"]),
-                list(map(float, stored["evidence"])),
-                stored["needs_cells"],
-                stored["uses_gaps"],
-            )
-            if not detector._is_whole():
-                raise ValueError("its numbers are damaged")
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            OverflowError,
-            RecursionError,
-        ) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise ValueError(f"{path} cannot be read as a detector: {cause}.") from error
-        return detector
-
-    def _is_whole(self) -> bool:
-        shares = [self.profiles.to_numpy(), self.prototypes.to_numpy()]
-        return bool(
-            "bot" in self.profiles.index
-            and len(self.profiles) > 1
-            and set(self.prototypes.index) == {"bot", "human"}
-            and all((rows >= 0).all() and np.allclose(rows.sum(1), 1, atol=1e-4) for rows in shares)
-            and 0 < self.rate < 1
-            and np.isfinite(self.evidence).tolist() == [True, True]
-            and {type(self.needs_cells), type(self.uses_gaps)} == {bool}
-            and all(
-                seconds in LENGTHS_S
-                and 0 < len(c.highest) <= c.humans
-                and np.isfinite([*c.highest, c.usual]).all()
-                and c.highest == sorted(c.highest, reverse=True)
-                for seconds, c in [*self.calibrations.items(), *self.gapless.items()]
-            )
-        )
-
-
-def _calibrations(stored: dict[str, Any]) -> dict[int, Calibration]:
-    return {
-        int(seconds): Calibration(
-            int(c["humans"]), list(map(float, c["highest"])), float(c["usual"])
-        )
-        for seconds, c in stored.items()
-    }
-
-
-def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 knew nothing of its humans beyond their first scores, nor of its logs' scale."""
-    bundled = stored["trained_on"] == BUNDLED_TRAINED_ON
-    return stored | {"gapless": {}, "evidence": [0, 0], "needs_cells": bundled, "uses_gaps": True}
+        """Read a detector that `save` wrote, in this version of playtrace or an earlier one."""
+        return cls(**files.read(path))

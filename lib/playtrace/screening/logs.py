@@ -1,19 +1,20 @@
-"""Players' logs as screening sees them: each step's kind, and each log's clock and scale."""
-
-import math
-from typing import NamedTuple, Self
+"""Players' logs as screening sees them: turns end to end, of which any stretch can be counted."""
 
 import numpy as np
 import pandas as pd
 
 from playtrace.compiling import compiled
-from playtrace.movement.features import STEP_KINDS, step_kinds
-from playtrace.movement.steps import GAP_CAP_S, Steps, steps_of
+from playtrace.movement.kinds import turn_kinds
+from playtrace.movement.steps import GAP_CAP_S, Steps, first_seconds, steps_of
 from playtrace.read.logs import is_timed
+from playtrace.screening import cells
+from playtrace.study.counting import count
+from playtrace.study.filter import Filter
 
 #: The lengths of observation that get a threshold of their own, in seconds of moving.
 LENGTHS_S = (10, 15, 20, 30, 45, 60, 90, 120, 200, 300, 450, 600)
-COARSE_TICK_S = 0.1  #: a clock with this tick or more puts gaps into the wrong classes
+MIN_STEPS = 30  #: a stretch with fewer has no score
+_PAUSE_S = 1.2  # after a longer gap, a new walk begins
 
 
 def reached(moving_s: pd.Series, seconds: float | pd.Series) -> pd.Series:
@@ -21,129 +22,106 @@ def reached(moving_s: pd.Series, seconds: float | pd.Series) -> pd.Series:
     return moving_s >= seconds - GAP_CAP_S
 
 
-def in_cells(moves: pd.DataFrame, cell_size: float | None) -> pd.DataFrame:
-    """Targets divided by `cell_size` and moved to the nearest cell; as they are without one."""
-    if cell_size is None:
-        return moves
-    if not 0 < cell_size < np.inf:
-        raise ValueError(f"cell_size must be a positive number, not {cell_size!r}.")
-    # Just under a half, so that the centres of cells all go one way whatever their last digit.
-    places = moves.filter(["x", "y"]).select_dtypes("number")
-    return moves.assign(**np.floor(places / cell_size + 0.499))
+def counts_cells(filter: Filter) -> bool:
+    """Whether a filter has prototypes of ``"step kinds"``, which get checks of their own."""
+    return filter.as_shares and filter.counting.get("counts") == "step kinds"
 
 
 @compiled
-def _survey(
-    ends: np.ndarray, gaps: np.ndarray, dx: np.ndarray, dy: np.ndarray, found: np.ndarray
-) -> None:
-    """Fill in each player's tick and grid, from the steps between two `ends`.
-
-    The tick is the least gap if steps often share a time, and else the milliseconds that divide
-    every gap. The grid is the least step along an axis, if every other is a multiple of it.
-    """
-    for player in range(len(found)):
-        first, last = ends[player], ends[player + 1]
-        least, grid, divisor, ties, steady = np.inf, np.inf, 0, 0, True
-        for i in range(first, last):
-            ties += gaps[i] == 0
-            steady &= abs(gaps[i] - gaps[first]) < 0.001  # which says nothing about the clock
-            least = gaps[i] if 0 < gaps[i] < least else least
-            divisor = math.gcd(divisor, int(gaps[i] * 1000 + 0.5)) if divisor != 1 else 1
-            for size in (abs(dx[i]), abs(dy[i])):
-                grid = size if 1e-6 < size < grid else grid
-        for i in range(first, last):
-            for cells in (dx[i] / grid, dy[i] / grid):
-                grid = grid if abs(cells - np.rint(cells)) < 0.01 else np.nan
-        tick = least if ties > 0.05 * (last - first) else divisor / 1000
-        found[player, 0], found[player, 1] = 0 if steady else tick, grid
-
-
-@compiled
-def _advance(at: np.ndarray, stop: np.ndarray, clock: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    for player in range(len(at)):
-        while at[player] < stop[player] and clock[at[player]] <= limits[player]:
-            at[player] += 1
-    return at
-
-
-@compiled
-def _spread(time: np.ndarray, player: np.ndarray, ticks: np.ndarray) -> np.ndarray:
-    """Space the moves that share a time evenly over their player's tick, in place."""
-    first = 0
-    for i in range(1, len(time) + 1):
-        if i == len(time) or time[i] != time[first] or player[i] != player[first]:
-            for j in range(first, i):
-                # A little longer for each move, so that a tick of 0.1 s is not "under 0.1 s".
-                time[j] += ticks[player[first]] * ((j - first + 0.5) / (i - first) + j / 1000)
-            first = i
-    return time
-
-
-@compiled
-def _count(kind: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _tally(kind: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:
     for row in range(len(ends)):
         for i in range(ends[row, 0], ends[row, 1]):
             counts[row, kind[i]] += 1
     return counts
 
 
-def _share(holds: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """By player: the share of their steps for which something `holds`."""
-    return np.diff(np.searchsorted(np.flatnonzero(holds), ends)) / np.diff(ends).clip(1)
+class Logs:
+    """Every player's *steps*, end to end: the moves that complete a turn that the filter counts.
 
+    A *stretch* is a pair of positions among them, `start` and `stop`.
 
-def _players(steps: Steps, at: np.ndarray, clock: np.ndarray) -> pd.DataFrame:
-    firsts = np.flatnonzero(np.diff(steps.player, prepend=-1))
-    bounds = np.append(firsts, len(clock))
-    ends, gaps, dx, dy = np.searchsorted(at, bounds), steps.gaps()[at], steps.dx[at], steps.dy[at]
-    _survey(ends, gaps, dx, dy, found := np.zeros((len(firsts), 2)))
-    (tick_s, grid), length = found.T.round(3), np.sqrt(dx**2 + dy**2, out=dx)
-    other_grid = (grid >= 0.05) & (abs(grid - 1) > 0.01)  # a finer one is mere decimals
-    players = {
-        "moves": np.diff(bounds),
-        "moving_s": clock[bounds[1:] - 1],
-        "start": ends[:-1],
-        "stop": ends[1:],
-        "tick_s": tick_s,
-        "coarse": (tick_s >= COARSE_TICK_S) | (_share(gaps == 0, ends) > 0.3),
-        "off_scale": other_grid | (_share(length < 0.9, ends) > 0.1),
-        "huge": _share(length > 12.5, ends) > 0.5,
-    }
-    return pd.DataFrame(players, steps.player[firsts]).sort_index().set_axis(steps.players)
+    Attributes
+    ----------
+    players : DataFrame, in the order of their steps
+        `moves`, `moving_s`, and the `start` and `stop` of the whole log. For step kinds, whether
+        the log is `off_scale` for cells, its clock too `coarse` for gaps, or too `slow` for any
+        verdict. With `spread`, a coarse clock's gaps are estimated from the moves in each tick.
+    scored : DataFrame
+        The `players` who have enough steps for a score.
+    time, clock, length : array
+        Each step's time, its player's moving time so far, and its length.
+    """
 
+    def __init__(self, moves: pd.DataFrame, filter: Filter, spread: bool = True) -> None:
+        options = dict(filter.counting)
+        self.moves = first_seconds(moves, options.pop("seconds", None))
+        steps = steps_of(self.moves, split_segments=options.pop("split_segments", True))
+        self._function = options.pop("counts") if callable(options.get("counts")) else None
+        at, self._kind, _ = turn_kinds(steps, **options)
+        if self._function:  # it will want each stretch's moves, from its first turn's first target
+            self._rows, self._first, self._last = steps.row, steps.last_moved(at) - 1, at
 
-class Logs(NamedTuple):
-    """Every player's steps, end to end. A stretch is a pair of positions, `start` and `stop`."""
+        clock, dx, dy = steps.clock(), abs(steps.dx[at]), abs(steps.dy[at])
+        self.time, self.clock = np.asarray(steps.time[at], float), clock[at]
+        self.length, self._gaps = np.sqrt(dx**2 + dy**2), steps.gaps()[at]
+        firsts = np.flatnonzero(~steps.joined)  # of segments, and so of players too
+        bounds = np.append(firsts[np.diff(steps.player[firsts], prepend=-1) != 0], len(clock))
+        self._ends = ends = np.searchsorted(at, bounds)
+        found = {"moves": np.diff(bounds), "moving_s": clock[bounds[1:] - 1], "start": ends[:-1]}
+        found |= {"stop": ends[1:], "slow": False, "coarse": False, "off_scale": False}
+        p = self.players = pd.DataFrame(found, steps.players[steps.player[bounds[:-1]]])
+        if counts_cells(filter):
+            if not is_timed(moves):
+                raise ValueError("This detector needs times, and these moves were read without.")
+            tick_s = cells.units(ends, self._gaps)
+            grid = cells.units(ends, np.maximum(dx, dy, out=dx))
+            p["slow"] = tick_s > cells.MAX_TICK_S
+            p["coarse"] = (tick_s >= cells.COARSE_TICK_S) | (self._share(self._gaps == 0) > 0.3)
+            other_grid = (grid >= 0.05) & (abs(grid - 1) > 0.01)  # a finer one is mere decimals
+            p["off_scale"] = other_grid | (self._share(self.length < 0.9) > 0.1)
+            if spread and p.coarse.any():
+                own = np.repeat(p.coarse.to_numpy(), p.moves)
+                theirs = Steps(steps.players, *(values[own] for values in steps[1:]))
+                theirs = cells.spread(theirs, tick_s[p.coarse].repeat(p.moves[p.coarse]))
+                self._kind[own[at]] = turn_kinds(theirs, **options)[1]
+        self.scored = p[p.stop - p.start >= MIN_STEPS]
 
-    #: By player: `moves`, `moving_s`, the `start` and `stop` of their steps, their clock's
-    #: `tick_s`, whether it is too `coarse` for gaps, whether the log is `off_scale` for
-    #: cells, and whether most steps are `huge`.
-    players: pd.DataFrame
-    kind: np.ndarray  #: each step's position in `STEP_KINDS`
-    time: np.ndarray
-    clock: np.ndarray  #: the player's moving time at each step
+    def _count(self, holds: np.ndarray) -> np.ndarray:
+        """By player: for how many of their steps something `holds`."""
+        return np.diff(np.searchsorted(np.flatnonzero(holds), self._ends))
 
-    @classmethod
-    def of(cls, moves: pd.DataFrame, cell_size: float | None = None, spread: bool = True) -> Self:
-        """With `spread`, the gaps on a coarse clock are estimated from the moves in each tick."""
-        if not is_timed(moves):
-            raise ValueError("Screening needs times, and these moves were read without them.")
-        steps = steps_of(in_cells(moves, cell_size))
-        (at, kind), clock = step_kinds(steps), steps.clock()
-        players = _players(steps, at, clock)
-        if spread and players.coarse.any():
-            ticks = np.where(players.coarse, players.tick_s, 0)
-            _, kind = step_kinds(
-                steps._replace(time=_spread(steps.time.astype(float), steps.player, ticks))
-            )
-        return cls(players, kind, np.asarray(steps.time[at], float), clock[at])
+    def _share(self, holds: np.ndarray) -> np.ndarray:
+        return self._count(holds) / np.diff(self._ends).clip(1)
 
-    def counts(self, ends: np.ndarray) -> np.ndarray:
-        """Stretches x `STEP_KINDS`, from rows of `start` and `stop`."""
-        return _count(self.kind, np.ascontiguousarray(ends), np.zeros((len(ends), len(STEP_KINDS))))
-
-    def stop_after(self, seconds: float | pd.Series) -> pd.Series:
+    def stop_after(self, seconds: float | np.ndarray) -> pd.Series:
         """By player: where the first `seconds` of moving stop."""
-        start, stop = (self.players[end].to_numpy(copy=True) for end in ("start", "stop"))
-        limits = np.full(len(start), seconds, float)
-        return pd.Series(_advance(start, stop, self.clock, limits), self.players.index)
+        limits = np.full(len(self.players), seconds, np.int16).repeat(np.diff(self._ends))
+        return self.players.start + self._count(self.clock <= limits)
+
+    def positions(self, long_step: float, any_unit: bool) -> pd.Series:
+        """Whose log seems to follow the character, which makes anyone look a bot.
+
+        A target jumps ahead whenever a walk begins, and a position does not. If the logs may be in
+        `any_unit`, a step is also long if it is well over the player's own geometric mean.
+        """
+        long, begins = self.length > long_step, self._gaps > _PAUSE_S
+        if any_unit:
+            sizes, logarithms = np.diff(self._ends), np.log(self.length)
+            means = np.diff(np.append(0, logarithms.cumsum())[self._ends]) / sizes.clip(1)
+            long |= logarithms > means.repeat(sizes) + 0.5
+        walks = self._count(begins)
+        no_jumps = (walks >= 10) & (self._count(long & begins) < 0.1 * walks)
+        return pd.Series((self._share(long) < 0.01) | no_jumps, self.players.index)
+
+    def counts(self, stretches: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
+        """Stretches x `columns`, without those in which a filter's own function finds nothing."""
+        ends = np.column_stack([stretches.start, stretches.stop])
+        if self._function is None:
+            tally = _tally(self._kind, ends, np.zeros((len(ends), len(columns))))
+            return pd.DataFrame(tally, stretches.index, columns, copy=False)
+        rows = [self._rows[self._first[start] : self._last[stop - 1] + 1] for start, stop in ends]
+        names = np.char.mod("stretch %09d", np.arange(len(rows))).repeat(list(map(len, rows)))
+        moves = self.moves.iloc[np.concatenate(rows)].assign(player=names).reset_index(drop=True)
+        table = count(moves, as_shares=False, counts=self._function).table
+        table = table.set_axis(stretches.index).reindex(columns=columns, fill_value=0)
+        return table[table.any(axis=1)]

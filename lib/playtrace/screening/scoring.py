@@ -1,149 +1,124 @@
-"""How bot-like a stretch of steps is, and which stretches of a long log are worth asking about."""
+"""A filter's scores for rows of counts."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from playtrace.compiling import compiled
-from playtrace.movement.features import STEP_KINDS
-from playtrace.movement.likelihood import average_human, log_profiles
-from playtrace.screening.logs import Logs
+from playtrace import validation
+from playtrace.movement.bins import Bins
+from playtrace.screening.cells import turning_weights
+from playtrace.screening.logs import counts_cells
+from playtrace.study.filter import Filter, scored
 
-MIN_STEPS = 30  #: a stretch with fewer accuses nobody
-MIN_LIKENESS = 0.5  #: of a stretch's steps must have a match in a profile
-WINDOW_STEPS = 50  #: the score along a log is taken over this many steps
-_BREAK_S = 600.0  # a longer silence ends a stretch,
-_LAPSE = 50.0  # and so does play that costs it this much evidence
-_CHUNK = 10_000  # stretches counted at a time, which bounds the memory
+_USUAL_STEPS = 30  # are added to a log for its novelty, or chance would make the shortest strangest
+_NO_MODEL: Any = None, np.nan
 
-_STEP, _GAP, _TURN = np.unravel_index(np.arange(len(STEP_KINDS)), STEP_KINDS.levshape)
-_LONG, _AFTER_PAUSE = _STEP >= 2, _GAP.max() == _GAP
-#: Kinds x classes: the matrices that sum the kinds to length and gap, and to length and turn.
-_PACES, _SHAPES = (pd.get_dummies(10 * _STEP + level).to_numpy(float) for level in (_GAP, _TURN))
+#: Against the average human, one who holds the mouse button down looks like a bot. So humans who
+#: are many enough are ranked by score and cut into groups of these sizes, the most bot-like last.
+_GROUPS = pd.Series([0.25, 0.25, 0.25, 0.15, 0.05, 0.03, 0.01, 0.01], range(1, 9))
+_GROUPS, _MANY = _GROUPS.add_prefix("human "), 200
 
 
-@compiled
-def _slide(kind: np.ndarray, weights: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """Fill in the score and the turning of the window about each of one player's steps."""
-    size, sums = min(WINDOW_STEPS, len(kind)), np.zeros(weights.shape[1])
-    for i in range(len(kind)):
-        score = np.inf
-        for column in range(len(sums)):
-            sums[column] += weights[kind[i], column]
-            if i >= size:
-                sums[column] -= weights[kind[i - size], column]
-            if column and sums[column] < score:
-                score = sums[column]
-        if i >= size - 1:  # the first and the last window also stand for the steps beyond them
-            centre = i - size // 2
-            for at in range(centre * (i >= size), centre + 1 if i < len(kind) - 1 else i + 1):
-                found[0, at], found[1, at] = score / size, sums[0] / size
+def learned(filter: Filter, counts: pd.DataFrame, people: np.ndarray) -> dict[str, Any]:
+    """Fit a filter to some logs' `counts`, and give the arguments of its `Scorer`.
+
+    `people` numbers each log's person, and is below 0 for bots. A profile is the mean of its
+    people's shares, so a busy one weighs no more than a quiet one.
+    """
+    labels = np.where(people < 0, "bot", "human").astype(object)
+    model = validation.fit(filter.model, counts, labels, people)
+    if not filter.as_shares:
+        typical = -np.median(scored(model, counts[people < 0])["score"])
+        return {"profiles": counts[:0], "kept": [], "model": (model, typical)}
+    shares = counts.div(counts.sum(axis=1), axis=0).groupby([labels, people]).mean()
+    found = {"profiles": shares.groupby(level=0).mean(), "kept": model.selected_.tolist()}
+    if len(humans := shares.loc["human"]) >= _MANY:
+        ranks = pd.Series(Scorer(filter, **found).describe(humans.to_numpy())["score"]).rank(
+            pct=True
+        )
+        groups = _GROUPS.index[np.searchsorted(_GROUPS.cumsum().round(2), ranks)]
+        found["profiles"] = pd.concat([found["profiles"][:1], humans.groupby(groups).mean()])
     return found
 
 
-@compiled
-def _scan(
-    kind: np.ndarray,
-    time: np.ndarray,
-    ends: np.ndarray,
-    weights: np.ndarray,
-    along: np.ndarray,
-    peaks: np.ndarray,
-) -> list[tuple[int, int, int]]:
-    """Each log's maximal runs of evidence, by a cumulative sum. It fills in their peak scores."""
-    runs = []
-    for log in range(len(ends)):
-        first, last = ends[log, 0], ends[log, 1]
-        _slide(kind[first:last], weights, along)
-        total, best, start, stop = 0.0, 0.0, first, first
-        for i in range(first, last):
-            score, turning = along[0, i - first], along[1, i - first]
-            peaks[log], total = max(peaks[log], score), total + min(score, turning)
-            if total > best:
-                best, stop = total, i + 1
-            if (
-                total <= max(best - _LAPSE, 0.0)
-                or i + 1 == last
-                or time[i + 1] - time[i] > _BREAK_S
-            ):
-                if stop - start >= MIN_STEPS:
-                    runs.append((log, start, stop))
-                total, best, start, stop = 0.0, 0.0, i + 1, i + 1
-    return runs
-
-
 class Scorer:
-    """A detector's profiles as a weight for each kind of step, with the `gaps` or without.
+    """Scores counts by what `learned` found: the distances to profiles, or the filter's own model.
 
-    The *score* is the mean log-likelihood ratio of the bots against the best group of humans.
-    Pace alone can earn it, and pace belongs to the game and its client as much as to the player.
-    The *turning* cannot be earned so: it is the ratio for each step's angle given its length,
-    against the average human. A route leads on where a hand wavers.
+    - The *score* is the distance to the nearest group of humans, less that to the bots.
+    - The *novelty* is the distance to the nearest group of humans alone. A model has none.
+    - The *turning* is for step kinds, where pace alone can earn a score: `turning_weights`' mean.
+    - The *strength* is the lower of score and turning; `typical` is the known bots' own.
+
+    Without `gaps`, step kinds that differ only in their gap are one kind.
     """
 
-    def __init__(self, profiles: pd.DataFrame, gaps: bool = True) -> None:
-        profiles = profiles.loc[["bot", *profiles.index.drop("bot")]]
-        logs = log_profiles(profiles @ _SHAPES) @ _SHAPES.T if not gaps else log_profiles(profiles)
-        #: Groups of humans x kinds: what a step adds to the score against each group.
-        self.weights = logs.to_numpy()[0] - logs.to_numpy()[1:]
-        sides = pd.DataFrame([profiles.loc["bot"], average_human(profiles)]) @ _SHAPES
-        given_length = log_profiles(
-            sides.set_axis(STEP_KINDS.droplevel("gap").unique(), axis=1), "step"
-        )
-        turning = _SHAPES @ (given_length.iloc[0] - given_length.iloc[1])
-        self._own_turning = profiles.loc["bot"] @ turning
-        self._sliding = np.ascontiguousarray(np.column_stack([turning, self.weights.T]))
-        self._paces = profiles.to_numpy() @ _PACES
+    def __init__(self, filter: Filter, *, gaps: bool = True, **learned: Any) -> None:
+        profiles, self._settings = learned["profiles"], filter.model
+        self.columns, self._weights, self._turning = profiles.columns, None, None
+        self._model, self.typical = learned.get("model") or _NO_MODEL
+        self._has_novelty = not learned.get("simulated")  # to be unlike such people says nothing
+        if self._model is not None:
+            return
+        self._profiles, self._kept = profiles.sort_index().to_numpy(), np.array(learned["kept"])
+        one_each = pd.DataFrame(np.eye(len(self.columns)), columns=self.columns)
+        bins = Bins(one_each, filter.model.keep, filter.model.drop, filter.model.bin_width)
+        self._merge, self._bins = bins.count(one_each)[0], bins.names
+        if not gaps:
+            shape, self._bins = self.columns.droplevel("gap").factorize()
+            self._merge = np.eye(len(self._bins))[shape] * self._kept[:, None]
+            self._kept = self._merge.any(axis=0)
+        if filter.model.distance in ("likelihood", "squared") and not filter.model.renormalise:
+            # The difference of two such distances is a mean over the steps, which is far quicker.
+            # Old files' shares were rounded, and the likelihood would add the error of their sum.
+            totals = self._profiles.sum(axis=1)
+            self._weights = self._leads(one_each.to_numpy()) + totals[0] - totals[1:]
+        if counts_cells(filter):
+            sizes = _GROUPS.reindex(profiles.index.drop("bot"), fill_value=1)
+            human = sizes @ profiles.drop("bot") / sizes.sum()
+            self._turning = turning_weights(profiles.loc["bot"], human)
+        self.typical = self.describe(self._profiles[:1])["strength"].item()
 
-    def describe(self, counts: np.ndarray) -> pd.DataFrame:
-        """For each row of counts by kind: `steps`, `score`, `turning`, likeness and `positions`.
+    def _terms(self, shares: np.ndarray, profile: np.ndarray) -> np.ndarray:
+        return self._settings._terms(shares @ self._merge, profile @ self._merge, self._kept)
 
-        `positions` is whether the log seems to follow the character cell by cell, which makes
-        anyone look a bot. A target jumps ahead whenever a walk begins, and a position does not.
+    def _leads(self, counts: np.ndarray) -> np.ndarray:
+        """Rows x groups of humans: how much nearer the bots are."""
+        totals = counts.sum(axis=1, keepdims=True)
+        if self._model is not None:
+            return -scored(self._model, pd.DataFrame(counts, columns=self.columns))["score"][
+                :, None
+            ]
+        if self._weights is not None:
+            return counts @ self._weights / totals
+        bots, *humans = (self._terms(counts / totals, each).sum(axis=1) for each in self._profiles)
+        return np.transpose(humans) - bots[:, None]
+
+    def describe(self, counts: np.ndarray, fully: bool = False) -> dict[str, Any]:
+        """For each row of `counts`, the measures above. The novelty comes only if `fully`.
+
+        So does the likeness to each side, from 0 to 1, which is how far the shares overlap.
         """
-        steps = counts.sum(axis=1)
-        shares = counts / np.where(steps > 0, steps, np.nan)[:, None]
-        means = np.where(steps[:, None] >= MIN_STEPS, shares @ self._sliding, np.nan)
-        like = np.minimum((shares @ _PACES)[:, None], self._paces).sum(axis=2)
-        long, starts, long_starts = (
-            counts @ k for k in (_LONG, _AFTER_PAUSE, _LONG & _AFTER_PAUSE)
-        )
-        columns = {
-            "steps": steps.astype(int),
-            "score": means[:, 1:].min(axis=1).round(4),
-            "turning": means[:, 0].round(4),
-            "like_bots": like[:, 0],
-            "like_humans": like[:, 1:].max(axis=1),
-            "positions": (long < 0.01 * steps) | (starts >= 10) & (long_starts < 0.1 * starts),
-        }
-        return pd.DataFrame(columns)
+        leads = self._leads(counts)
+        score, turning = leads.min(axis=1), np.nan
+        if self._turning is not None:
+            score, turning = score.round(4), (counts @ self._turning / counts.sum(axis=1)).round(4)
+        found = {"score": score, "turning": turning, "strength": np.fmin(score, turning)}
+        if fully and self._model is None:
+            totals, humans = counts.sum(axis=1)[:, None], self._profiles[leads.argmin(axis=1) + 1]
+            found["like_bots"] = np.minimum(shares := counts / totals, self._profiles[0]).sum(
+                axis=1
+            )
+            found["like_humans"] = np.minimum(shares, humans).sum(axis=1)
+            if self._has_novelty:
+                steadied = (counts + _USUAL_STEPS * humans) / (totals + _USUAL_STEPS)
+                found["novelty"] = self._terms(steadied, humans).sum(axis=1)
+        return found | {"typical": self.typical}
 
-    def measure(self, logs: Logs, stretches: pd.DataFrame) -> pd.DataFrame:
-        """`describe` for each row's stretch, from its `start` to its `stop`."""
-        ends = stretches[["start", "stop"]].to_numpy(np.int64)
-        filled = ends[:, 1] > ends[:, 0]
-        distinct = np.vstack([(0, 0), ends[filled]])  # the empty ones are described once
-        chunks = np.array_split(distinct, len(distinct) // _CHUNK + 1)
-        found = pd.concat(self.describe(logs.counts(chunk)) for chunk in chunks)
-        return found.iloc[filled.cumsum() * filled].set_axis(stretches.index)
-
-    def along(self, kind: np.ndarray) -> np.ndarray:
-        """Two rows, the score and the turning, over the window about each of a player's steps."""
-        return _slide(kind, self._sliding, np.empty((2, len(kind))))
-
-    def scan(self, logs: Logs, players: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
-        """Each of the `players`' highest score in a window, and their plainly bot-like stretches.
-
-        With so many places to look in, chance gets no allowance: a stretch needs half of the bots'
-        own turning. Its `evidence` is its steps times the lower of its score and its turning.
-        """
-        players = players[players.stop - players.start >= MIN_STEPS]
-        ends, peaks = players[["start", "stop"]].to_numpy().copy(), np.full(len(players), -np.inf)
-        along = np.empty((2, np.diff(ends).max(initial=0)))
-        found = _scan(logs.kind, logs.time, ends, self._sliding, along, peaks)
-        runs = np.array(found, np.int64).reshape(-1, 3)
-        stretches = pd.DataFrame(runs[:, 1:], players.index[runs[:, 0]], ["start", "stop"])
-        stretches = pd.concat([stretches, self.measure(logs, stretches)], axis=1)
-        evidence = stretches.steps * stretches[["score", "turning"]].min(axis=1)
-        plain = (stretches.turning >= self._own_turning / 2) & (stretches.like_bots >= MIN_LIKENESS)
-        stretches = stretches.assign(evidence=evidence)[plain & ~stretches.positions]
-        return pd.Series(peaks.round(4), players.index), stretches
+    def explain(self, counts: np.ndarray, novelty: bool) -> pd.Series:
+        """Each bin's part of the score of one row of `counts`, or of its distance to the humans."""
+        if self._model is not None or not len(counts):
+            return pd.Series(dtype=float)
+        shares, nearest = counts / counts.sum(), self._leads(counts).argmin() + 1
+        human, bot = (self._terms(shares, self._profiles[side])[0] for side in (nearest, 0))
+        return pd.Series(human if novelty else human - bot, self._bins)
