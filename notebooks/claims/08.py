@@ -1,13 +1,13 @@
 """Notebook 08's rows of docs/claims.md, from its variables."""
 
 
-def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, accused, **_):
+def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, flagged, **_):
     fresh, mixed = people["as calibrated"], "recorded + simulated"
     found = [
         (
-            f"Default bots caught within 60 s of moving ({trial})",
-            f"{row.caught} on their whole log",
-            f"{row['caught in 60 s']} of {row['default bots']}",
+            f"Default bots flagged within 60 s of moving ({trial})",
+            f"{row.flagged} on their whole log",
+            f"{row['flagged in 60 s']} of {row['default bots']}",
             mixed,
         )
         for trial, row in unseen.iterrows()
@@ -22,19 +22,19 @@ def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, accused, **_):
         (
             f"{BOT_MINUTES} minutes of a default bot found in two hours of a person",
             "–",
-            f"{searched.caught} of {searched.bots}",
+            f"{searched.flagged} of {searched.bots}",
             mixed,
         ),
         (
-            "Fresh humans called bots after ten minutes",
+            "Fresh humans whom the bundled detector flags after ten minutes",
             f"set for {RATE:.1%}",
-            f"{(fresh.verdict == 'bot').mean():.2%}: {accused(fresh)}",
+            f"{(fresh.verdict == 'suspect').mean():.2%}: {flagged(fresh)}",
             "simulated",
         ),
         (
             f"The same, for the worst other habit ({worst})",
             f"set for {RATE:.1%}",
-            accused(people[worst]),
+            flagged(people[worst]),
             "simulated",
         ),
         ("Fresh humans called human", "–", f"{(fresh.verdict == 'human').mean():.1%}", "simulated"),

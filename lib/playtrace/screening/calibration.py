@@ -83,9 +83,9 @@ def limits(calibrations: list[dict[str, Any]], rate: float) -> pd.DataFrame:
 def standing_out(observed: pd.DataFrame) -> tuple:
     """The known players who, in most of their looks, are far out from the others of that length.
 
-    Either their score is a third of the known bots' typical one, and four median deviations
-    above the median. Or they are like no known bot, at three times the median
-    novelty. About 1% of real and simulated people stand out so.
+    Either their score is a third of the known bots' typical one, and four median deviations above
+    the median. Or they are like no known bot, at three times the median novelty. Up to 1% of real
+    people stand out so. That few are not reported, since to drop them would spoil a low rate.
     """
     looks = observed.dropna(subset="score")
     alike = [looks.gaps, looks.seconds]
@@ -94,11 +94,12 @@ def standing_out(observed: pd.DataFrame) -> tuple:
     strange = looks.novelty > 3 * looks.novelty.groupby(alike).transform("median")
     odd = (far & (looks.score > looks.typical / 3)) | (strange & (looks.score < 0))
     odd = odd.groupby("player").mean() > 0.5
-    if names := tuple(odd.index[odd]):
-        warnings.warn(
-            f"Set aside {len(names):,} known human(s) who stand out from the rest, and may be "
-            f"bots: {', '.join(map(repr, names[:20]))}{', ...' * (len(names) > 20)}. If they are "
-            "people, give set_aside=False (--keep-all), or others like them will be flagged.",
-            stacklevel=3,
-        )
-    return names
+    if odd.sum() <= 0.01 * len(odd):
+        return ()
+    warnings.warn(
+        f"Set aside {odd.sum():,} known human(s) who stand out from the rest, and may be bots: "
+        f"{', '.join(map(repr, odd.index[odd]))}. If they are people, give set_aside=False "
+        "(--keep-all), or others like them will be flagged.",
+        stacklevel=3,
+    )
+    return tuple(odd.index[odd])
