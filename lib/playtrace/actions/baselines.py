@@ -37,19 +37,16 @@ class AMBR(SequenceClassifier):
     def fit(self, sequences: Sequences, labels: Any) -> Self:
         """Remember the training players."""
         sequences, self.classes_, target = labelled(sequences, labels)
-        return self._remember(encode(sequences), target)
-
-    def _choose(self, sequences: pd.Series) -> np.ndarray:
-        shares = _frequencies(encode(sequences, self.alphabet_))
-        return self._vote(shares, np.zeros((len(shares), len(self.classes_))))
-
-    def _remember(self, coded: Coded, target: np.ndarray) -> Self:
-        shares = _frequencies(coded)
+        shares = _frequencies(coded := encode(sequences))
         self.alphabet_, self.maxima_ = coded.alphabet, shares.max(axis=0)
         points, where = np.unique(shares / self.maxima_, axis=0, return_inverse=True)
         self.tree_, self.votes_ = KDTree(points), np.zeros((len(points), target.max() + 1))
         np.add.at(self.votes_, (where.ravel(), target), 1)
         return self
+
+    def _choose(self, sequences: pd.Series) -> np.ndarray:
+        shares = _frequencies(encode(sequences, self.alphabet_))
+        return self._vote(shares, np.zeros((len(shares), len(self.classes_))))
 
     def _vote(self, shares: np.ndarray, withdrawn: np.ndarray) -> np.ndarray:
         winner, pending, k = np.zeros(len(shares), int), np.arange(len(shares)), 2
@@ -68,9 +65,8 @@ class AMBR(SequenceClassifier):
     def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
         """Remember everyone, and withdraw each player's own vote."""
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
-        coded = encode(sequences)
-        shares = _frequencies(coded)
-        best = self._remember(coded, target)._vote(shares, withdrawn=np.eye(len(classes))[target])
+        shares = _frequencies(encode(sequences))
+        best = self.fit(sequences, target)._vote(shares, withdrawn=np.eye(len(classes))[target])
         takes_a_maximum = _sole_users(shares == self.maxima_)
         return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, takes_a_maximum)
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.preprocessing import normalize
 
 from playtrace.actions.base import SequenceClassifier, check_whole, labelled
@@ -60,16 +59,17 @@ class NGramRegression(SequenceClassifier):
         sequences, self.classes_, target = labelled(sequences, labels)
         coded, known = encode(sequences), list[pd.Index]()
         counts = ngram_counts(coded, known, np.max(self.longest))
-        splits = PredefinedSplit(inner_folds(target, groups, sequences.index)).split()
-        folds = [parts for parts in splits if all(set(target[p]) == set(target) for p in parts)]
+        fold = inner_folds(target, groups, sequences.index)
         regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
-
-        def merit(choice: tuple[int, float]) -> float:
-            model, X = regression(C=choice[1]), profiles(counts[: choice[0]])
-            return cross_val_score(model, X, target, cv=folds, scoring="neg_log_loss").mean()
-
-        choices = list(product(np.ravel(self.longest), np.ravel(self.C)))
-        longest, C = self.choice_ = max(choices, key=merit) if folds else choices[0]
+        losses = dict.fromkeys(product(np.ravel(self.longest), np.ravel(self.C)), 0.0)
+        for longest, test in product(np.ravel(self.longest), fold == np.unique(fold)[:, None]):
+            if set(target[~test]) == set(target):  # else a class has too few players to spare
+                X, model = profiles(counts[:longest]), regression(warm_start=True)
+                for C in np.sort(np.ravel(self.C)):
+                    model.set_params(C=C).fit(X[~test], target[~test])
+                    logs = model.predict_log_proba(X[test])
+                    losses[longest, C] -= logs[np.arange(test.sum()), target[test]].sum()
+        longest, C = self.choice_ = min(losses, key=lambda choice: losses[choice])
         self.alphabet_, self.ngrams_ = coded.alphabet, known[:longest]
         self.model_ = regression(C=C).fit(profiles(counts[:longest]), target)
         return self

@@ -161,15 +161,7 @@ def play(
     return Game(pd.DataFrame(actions), pd.concat(pieces, ignore_index=True), walls)
 
 
-def simulate_game(
-    seed: int = 0,
-    *,
-    worlds: int = 16,
-    cycles: int = 300,
-    each: int = 50,
-    experienced: Any = "purposeful",
-    rules: Rules | None = None,
-) -> pd.DataFrame:
+def simulate_game(seed: int = 0, **settings: Any) -> pd.DataFrame:
     """The log of one simulated game, by default of the paper's size: 2,400 players.
 
     Parameters
@@ -177,9 +169,9 @@ def simulate_game(
     seed
         The same seed gives the same game.
     worlds, cycles
-        The number of worlds, and of turns that each agent gets.
+        The number of worlds (16), and of turns that each agent gets (300).
     each
-        How many a world starts with, of each kind of player, of monsters, and of each kind of item.
+        How many a world starts with (50): of each kind of player and item, and of monsters.
     experienced
         The experienced MarkovKiller's matrix: a name in `HABITS`, or 8 x 8 chances with the states
         in Table 1's order, such as `experienced_matrix` makes of your own weights.
@@ -197,8 +189,7 @@ def simulate_game(
     >>> simulate_game(seed=0, worlds=2).groupby("kind")["player"].nunique().to_dict()
     {'EMK': 100, 'IMK': 100, 'K': 100}
     """
-    game = play(seed, worlds=worlds, cycles=cycles, each=each, experienced=experienced, rules=rules)
-    return game.actions.drop(columns="state")
+    return play(seed, **settings).actions.drop(columns="state")
 
 
 def player_types(actions: pd.DataFrame) -> pd.DataFrame:
