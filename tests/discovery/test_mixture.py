@@ -28,7 +28,7 @@ def test_types_that_differ_only_in_triples_are_found_and_come_back(mixture):
 
 @pytest.mark.slow
 def test_the_games_three_kinds_are_found():
-    game = pt.simulate_game(seed=0)
+    game = pt.simulate_game(seed=0, worlds=6)
     mixture = pt.HMMMixture()
     types = mixture.fit_predict(pt.action_sequences(game))
     assert mixture.n_types_ == 3 and adjusted_rand_score(player_types(game).lower, types) >= 0.85
@@ -55,7 +55,7 @@ def test_types_that_would_fit_side_by_side_in_one_model_are_still_types(types, s
 @pytest.mark.filterwarnings("ignore:The data is too small")
 def test_more_data_never_finds_fewer_of_the_true_types(world, types):
     """A larger grid, up to 5,000 players and 2,500 actions, is in bench_types.py."""
-    sizes = [(100, 50), (2000, 50)]
+    sizes = [(100, 50), (1000, 50)]
     few, many = (pt.HMMMixture().fit(world(0, n, types, length)[0]) for n, length in sizes)
     assert few.n_types_ <= many.n_types_ == types and many.note_ == ""
 

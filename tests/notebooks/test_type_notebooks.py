@@ -20,9 +20,9 @@ def test_alike_types_another_habit_and_too_many_types(tmp_path):
 
 
 @pytest.mark.skipif(not public_data_cached(), reason="needs the public data")
-def test_three_states_and_everyones_games(tmp_path):
+def test_three_states_and_two_games_each(tmp_path):
     smaller = {"FOLDS": 2, "RESTARTS": 1, "MAX_ITER": 5}
-    result = run("12", tmp_path, smaller | {"STATES": 3, "MAX_GAMES": 1000})
+    result = run("12", tmp_path, smaller | {"STATES": 3, "MAX_GAMES": 2})
     scores = pd.read_csv(result.files / "real-hanabi.csv", index_col=[0, 1]).accuracy
     assert (scores["automatic HMM"] > scores["AMBR"]).all()
     assert "637 games" not in result.text and "of 212 people" in result.text

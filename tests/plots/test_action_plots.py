@@ -28,7 +28,7 @@ def test_any_alphabet_is_drawn_with_its_commonest_actions_in_the_legend(ax):
     sequence = ["_hidden"] * 3 + ["player"] * 2 + [f"skill {n}" for n in range(20)]
     plots.plot_sequences(pd.Series([sequence]), ax)
     entries = [text.get_text() for text in ax.get_legend().texts]
-    assert entries[:2] == ["_hidden", "player"] and entries[-1] == "15 more"
+    assert entries[:2] == ["_hidden", "player"] and entries[-1] == "13 more"
     assert len(np.unique(ax.collections[0].get_facecolors(), axis=0)) == len(entries)
 
 

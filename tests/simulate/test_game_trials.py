@@ -6,7 +6,7 @@ import joblib
 import pytest
 
 import playtrace as pt
-from playtrace.actions.baselines import AMBR
+from playtrace.actions.baselines import AMBR, Shuffled
 from playtrace.simulate import game, game_calibration
 from playtrace.simulate.game import play, player_types
 from playtrace.simulate.game_trials import predictions_by_game, recognition_by_game
@@ -45,6 +45,19 @@ def test_the_headline_is_recomputed_from_ten_whole_games():
     headline = f"{rate.HMM:.1%} against {rate.AMBR:.1%}; {won} of 10 games"
     assert headline == "90.0% against 75.6%; 10 of 10 games"
     assert headline in (Path(__file__).parents[2] / "figures/claims-06.csv").read_text("utf-8")
+
+
+def test_order_helps_a_little_without_memory():
+    hmm = pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi")
+    methods = {"ordered": hmm, "shuffled": Shuffled(hmm)}
+    rates = recognition_by_game(methods, [1], True, worlds=4, experienced="memoryless")
+    rate = rates.groupby("method").rate.mean()
+    assert 0 < rate["ordered"] - rate["shuffled"] < 0.06
+
+
+def test_a_crowded_world_leaves_table_2():
+    table = game_calibration.simulated_table([1], worlds=1, each=100)
+    assert game_calibration.misfit(table).abs().max(axis=None) > 1
 
 
 @pytest.mark.parametrize(("habit", "low", "high"), [("restless", 0, 0.2), ("stubborn", 0.5, 1)])

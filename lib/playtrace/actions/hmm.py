@@ -14,6 +14,7 @@ from playtrace.actions.fitted import HMMPerClass
 from playtrace.actions.parameters import MAX_STATES, Parameters, Training, baum_welch
 from playtrace.actions.sequences import ACTIONS, Coded, Sequences, encode
 from playtrace.actions.table_1 import ZEREAL_EMISSIONS as ZEREAL_EMISSIONS
+from playtrace.actions.table_1 import between_states, check_chances
 
 
 class HMMClassifier(HMMPerClass):
@@ -142,7 +143,7 @@ class HMMClassifier(HMMPerClass):
         table = self._emission_table()
         start = Parameters.untrained(table)
         if self.transitions is not None:
-            steps = parameters.between_states("transitions", self.transitions, table.index)
+            steps = between_states("transitions", self.transitions, table.index)
             start = start._replace(transitions=steps.clip(1e-12))
         return encode(sequences, table.columns, declared=True), table.index, [start]
 
@@ -177,7 +178,7 @@ class HMMClassifier(HMMPerClass):
             table.columns = pd.Index(names)
         elif self.alphabet is not None and set(self.alphabet) != set(table.columns):
             raise ValueError("alphabet differs from the columns of emissions: leave it out.")
-        parameters.check_chances("emissions", table)
+        check_chances("emissions", table)
         # An action that no state can emit is as good as outside the alphabet.
         return table.loc[:, table.max() > 1e-50]
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from hmmlearn.hmm import CategoricalHMM
 
 from playtrace.actions._fast import recursions
@@ -18,23 +17,6 @@ def check_scoring(scoring: str) -> None:
     """Refuse an unknown name for a score."""
     if scoring not in SCORINGS:
         raise ValueError(f"scoring must be one of {SCORINGS}, not {scoring!r}.")
-
-
-def check_chances(name: str, table: pd.DataFrame) -> None:
-    """Refuse a table unless each state's row is a set of chances."""
-    valid = (table >= 0).all(axis=1) & np.isclose(table.sum(axis=1), 1)
-    if not valid.all():
-        raise ValueError(f"State {valid.idxmin()!r}: {name} must be 0 or more, and sum to 1.")
-
-
-def between_states(name: str, chances: Any, states: pd.Index) -> np.ndarray:
-    """The checked `chances` of each next state. A data frame with names may be in any order."""
-    named = isinstance(chances, pd.DataFrame) and not isinstance(chances.index, pd.RangeIndex)
-    if np.shape(chances) != (len(states), len(states)) or (named and set(chances) != set(states)):
-        raise ValueError(f"{name} needs a row and a column for each of {states.tolist()}.")
-    table = pd.DataFrame(chances if named else np.asarray(chances), states, states, float)
-    check_chances(name, table)
-    return table.to_numpy(copy=True)
 
 
 class Parameters(NamedTuple):

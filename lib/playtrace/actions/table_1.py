@@ -1,5 +1,8 @@
-"""The states that Matsumoto and Thawonmas wrote down for their game."""
+"""The states that Matsumoto and Thawonmas wrote down for their game, and checks on such tables."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from playtrace.actions.sequences import ACTIONS
@@ -19,3 +22,20 @@ ZEREAL_EMISSIONS = pd.DataFrame.from_dict(
     orient="index",
     columns=list(ACTIONS),
 ).rename_axis(index="state", columns="action")  # fmt: skip
+
+
+def check_chances(name: str, table: pd.DataFrame) -> None:
+    """Refuse a table unless each state's row is a set of chances."""
+    valid = (table >= 0).all(axis=1) & np.isclose(table.sum(axis=1), 1)
+    if not valid.all():
+        raise ValueError(f"State {valid.idxmin()!r}: {name} must be 0 or more, and sum to 1.")
+
+
+def between_states(name: str, chances: Any, states: pd.Index) -> np.ndarray:
+    """The checked `chances` of each next state. A data frame with names may be in any order."""
+    named = isinstance(chances, pd.DataFrame) and not isinstance(chances.index, pd.RangeIndex)
+    if np.shape(chances) != (len(states), len(states)) or (named and set(chances) != set(states)):
+        raise ValueError(f"{name} needs a row and a column for each of {states.tolist()}.")
+    table = pd.DataFrame(chances if named else np.asarray(chances), states, states, float)
+    check_chances(name, table)
+    return table.to_numpy(copy=True)

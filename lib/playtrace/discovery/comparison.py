@@ -36,6 +36,7 @@ def compare_classifiers(
         A sequence of actions and a label per player; or a column of labels per level.
     model
         By default ``AutoHMMClassifier(random_state=seed)``. Give several as a dictionary by name.
+        A baseline's name replaces that baseline, and with ``None`` leaves it out.
     folds, groups, seed
         As for `cross_validate_hierarchy`.
     return_predictions
@@ -51,7 +52,8 @@ def compare_classifiers(
     Examples
     --------
     >>> plays = [["walk", "walk", "chat", "chat"] * 3, ["walk", "chat"] * 6] * 6
-    >>> table = compare_classifiers(plays, ["steady", "restless"] * 6, folds=2)
+    >>> models = {"automatic HMM": AutoHMMClassifier(), "n-gram regression": None}
+    >>> table = compare_classifiers(plays, ["steady", "restless"] * 6, models, folds=2)
     >>> table.accuracy.droplevel("level")[["automatic HMM", "AMBR"]].tolist()
     [1.0, 0.5]
     """
@@ -67,6 +69,7 @@ def compare_classifiers(
         labels = labels.set_index("player")
     rivals = baselines() | {"n-gram regression": NGramRegression()}
     methods = {**model, **{name: each for name, each in rivals.items() if name not in model}}
+    methods = {name: each for name, each in methods.items() if each is not None}
     folding = {"folds": folds, "groups": groups, "seed": seed}
     held = cross_validate_hierarchy(methods, sequences, labels, **folding)
     units = folds_of(groups, held["type"][: len(sequences)].to_numpy(), sequences.index)

@@ -10,36 +10,26 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from playtrace.actions.sequences import Sequences, Sessions, as_series, encode
+from playtrace.actions.sequences import ACTIONS, Sequences, Sessions, as_series, encode
 from playtrace.plots.style import COLORS
 
-_ACTION_COLORS = {
-    "walk": "#E8E8E8",
-    "attack": "#CC3311",
-    "chat": "#33BBEE",
-    "pickuppotion": "#332288",
-    "pickupfood": "#117733",
-    "pickupkey": "#DDAA33",
-    "enterworld": "#EE99DD",
-    "leaveworld": "#AA4499",
-    "removed": "#000000",
-}
-_OTHER_COLORS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#000000"]
-_RARE = "#CCCCCC"
+#: The first is pale, so that the commonest action does not hide the others.
+_COLORS = ("#E8E8E8", "#CC3311", "#33BBEE", "#332288", "#117733",
+           "#DDAA33", "#EE99DD", "#AA4499", "#000000")  # fmt: skip
+_RARE = "#999999"
 
 
 def plot_sequences(sequences: Sequences, ax: Axes | None = None) -> Axes:
     """A strip per player, with a stripe in its own colour for each action, and a gap at a break.
 
-    The paper's nine actions always have the same colours. Of any other alphabet, the commonest get
-    a colour each, and the rest share grey.
+    The paper's nine actions always have the same colours. Of any other alphabet, the nine commonest
+    get a colour each, and the rest share dark grey.
     """
     ax, sequences = ax or plt.gca(), as_series(sequences)
     coded = encode(sequences)
-    colors: dict[Any, Any] = _ACTION_COLORS
-    if not set(coded.alphabet) <= set(colors):
-        commonest = coded.alphabet[np.argsort(-np.bincount(coded.codes), kind="stable")]
-        colors = dict(zip(commonest, _OTHER_COLORS, strict=False))
+    commonest = coded.alphabet[np.argsort(-np.bincount(coded.codes), kind="stable")]
+    named = ACTIONS if set(commonest) <= set(ACTIONS) else commonest
+    colors = dict(zip(named, _COLORS, strict=False))
     for row, sequence in enumerate(sequences):
         faces = [colors.get(action, _RARE) for action in sequence]
         stripes = [(start, 1) for start in range(len(sequence))]

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.actions.parameters import between_states
-from playtrace.actions.table_1 import ZEREAL_EMISSIONS
+from playtrace.actions.table_1 import ZEREAL_EMISSIONS, between_states
 from playtrace.simulate import game_engine as engine
 from playtrace.simulate.game_engine import Rules
 
