@@ -71,14 +71,14 @@ class AutoHMMClassifier(HMMPerClass):
         """
         check_scoring(self.scoring)
         sequences, self.classes_, target = labelled(sequences, labels)
-        coded, seed = encode(sequences), check_random_state(self.random_state).randint(2**31 - 1)
+        coded, rng = encode(sequences), check_random_state(self.random_state)
         candidates = [
             Candidate(kind, model, own_emissions)
-            for kind, model in grow(coded, SPLITS, seed)
+            for kind, model in grow(coded, SPLITS, rng.randint(2**31 - 1))
             for own_emissions in (True, False)
             if own_emissions or (kind == "split" and len(model.start) > 1)
         ]
-        fold = inner_folds(target, groups, sequences.index, seed)
+        fold = inner_folds(target, groups, sequences.index, rng)
         judge = partial(_judge, coded, target, fold)
         rows = parallel_map(judge, candidates, description="Choosing states", prefer="threads")
         table = pd.DataFrame(rows)

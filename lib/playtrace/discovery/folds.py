@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.intervals import deal
 from playtrace.labels import as_text, per_player
 
 
-def inner_folds(target: np.ndarray, groups: Any, players: pd.Index, seed: int = 0) -> np.ndarray:
+def inner_folds(target: np.ndarray, groups: Any, players: pd.Index, rng: Any) -> np.ndarray:
     """Each player's fold, of three. A group stays whole, or it would pay to recognise people."""
-    if groups is None:
-        return deal(target, np.arange(len(players)), 3, seed)
-    return deal(target, as_text(per_player(groups, players, "group")), 3, seed)
+    names = range(len(players)) if groups is None else as_text(per_player(groups, players, "group"))
+    group = pd.factorize(pd.Index(names))[0]
+    # Dealt out class by class, so that every fold has its share of each.
+    classes = target[np.unique(group, return_index=True)[1]]
+    return np.argsort(np.lexsort([rng.random(len(classes)), classes]))[group] % 3

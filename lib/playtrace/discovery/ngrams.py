@@ -59,7 +59,7 @@ class NGramRegression(SequenceClassifier):
         sequences, self.classes_, target = labelled(sequences, labels)
         coded, known = encode(sequences), list[pd.Index]()
         counts = ngram_counts(coded, known, np.max(self.longest))
-        fold = inner_folds(target, groups, sequences.index)
+        fold = inner_folds(target, groups, sequences.index, np.random.default_rng(0))
         regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
         losses = dict.fromkeys(product(np.ravel(self.longest), np.ravel(self.C)), 0.0)
         for longest, test in product(np.ravel(self.longest), fold == np.unique(fold)[:, None]):

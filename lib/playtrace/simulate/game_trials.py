@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
+from joblib import parallel_config
 
 from playtrace.actions.hierarchy import LEAVE_ONE_OUT, cross_validate_hierarchy, recognition_rates
 from playtrace.actions.sequences import UnseenActionWarning, action_sequences
@@ -31,7 +32,10 @@ def predictions_by_game(
         fetching = log["state"].isin(["hunt", "transit"]).groupby(log["player"]).mean()
         return calls.assign(game=seed, fetching=calls["player"].map(fetching))
 
-    return parallel_map(trial, seeds, description="Games")
+    first, *others = seeds
+    with parallel_config(n_jobs=1):  # compile here, once, and not in every worker
+        calls = trial(first)
+    return [calls, *parallel_map(trial, others, description="Games")]
 
 
 def recognition_by_game(
