@@ -40,7 +40,9 @@ def test_levels_and_groups_with_a_subtype_under_two_parents_and_a_rare_one():
     levels = pd.DataFrame(kinds, players, ["class", "skill"])[::-1]
     groups = np.append(np.arange(16) // 2, [8, 9])
     options = {"folds": 4, "groups": groups, "return_predictions": True}
-    table, held = compare_classifiers(sequences, levels, {"mine": AMBR(), "n-gram regression": None}, **options)
+    table, held = compare_classifiers(
+        sequences, levels, {"mine": AMBR(), "n-gram regression": None}, **options
+    )
     assert table.loc["mine"].accuracy.to_dict() == {"class": 1, "skill": 1}
     assert "n-gram regression" not in table.index
     assert table.loc["mine"].low.between(0.2, 0.9).all()

@@ -13,7 +13,6 @@ from playtrace.actions.base import check_whole, exact_rows, labelled, with_predi
 from playtrace.actions.fitted import HMMPerClass
 from playtrace.actions.parameters import MAX_STATES, Parameters, Training, baum_welch
 from playtrace.actions.sequences import ACTIONS, Coded, Sequences, encode
-from playtrace.actions.table_1 import ZEREAL_EMISSIONS as ZEREAL_EMISSIONS
 from playtrace.actions.table_1 import between_states, check_chances
 
 
