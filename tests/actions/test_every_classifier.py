@@ -226,7 +226,7 @@ def test_a_column_of_actions_is_a_sequence(model, shape):
 def test_the_inner_folds_keep_a_persons_logs_together(model):
     """The labels are a coin's, so only a model that recognises people can seem to learn them."""
     rng = np.random.default_rng(0)
-    people = np.repeat(np.arange(36), 3)
+    people = np.repeat(np.arange(36), 6)
     routines = rng.choice(list("abcdef"), (36, 8))
     sequences, labels = [list(routines[person]) * 5 for person in people], people % 2
     mixed, grouped = (clone(model).fit(sequences, labels, groups) for groups in (None, people))
