@@ -129,30 +129,3 @@ def accuracies(
             table[method, 3] = 2 * stdtr(freedom, -abs(gains @ weight) / error) if error else 1
     columns = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]
     return pd.DataFrame(table, right.columns, columns)
-
-
-def balanced_accuracy(
-    predictions: pd.DataFrame, groups: pd.Series, *, against: str | None = None, seed: int = 0
-) -> pd.DataFrame:
-    """By method and level: the mean recognition rate of the types, with a 95% interval.
-
-    `predictions` come from `cross_validate_hierarchy`. The interval resamples whole `groups`
-    (a value per player, such as the person), since one person's games are not independent.
-    With `against`, it is each method's lead over that one, on the same resamples.
-    """
-    judged = predictions.dropna(subset="correct").astype({"correct": float})
-    judged = judged.assign(group=judged.player.map(groups))
-    names = np.unique(judged.group)
-    chances = np.full(len(names), 1 / len(names))
-    resampled = np.random.default_rng(seed).multinomial(len(names), chances, 2000)
-    weights = pd.DataFrame(np.vstack([np.ones(len(names)), resampled]), columns=names)
-    rows = {}
-    for key, part in judged.groupby(["method", "level"], sort=False):
-        cells = part.groupby(["group", "type"]).correct
-        hits, sizes = (t.unstack(fill_value=0) for t in (cells.sum(), cells.size()))
-        rows[key] = ((weights[hits.index] @ hits) / (weights[hits.index] @ sizes)).mean(axis=1)
-    if against is not None:
-        rows = {key: accuracy - rows[against, key[1]] for key, accuracy in rows.items()}
-    ends = {key: [row[0], *row[1:].quantile([0.025, 0.975])] for key, row in rows.items()}
-    table = pd.DataFrame(ends, ["accuracy", "low", "high"]).T
-    return table.rename_axis(["method", "level"])

@@ -45,7 +45,8 @@ def _walk(
 
 
 @compiled
-def _tally(player: np.ndarray, angles: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def tally(player: np.ndarray, angles: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Add one to `counts`, players x angles, for each of the `angles` that there is."""
     for i in range(len(angles)):
         if angles[i] >= 0:
             counts[player[i], angles[i]] += 1
@@ -167,7 +168,7 @@ def angle_counts(
     if where is not None:
         angles[np.flatnonzero(angles >= 0)[~holds(where, table_of(steps, angles))]] = -1
     counts = np.zeros((len(steps.players), len(ANGLES)), np.int64)
-    return pd.DataFrame(_tally(steps.player, angles, counts), steps.players, ANGLES)
+    return pd.DataFrame(tally(steps.player, angles, counts), steps.players, ANGLES)
 
 
 def angle_histograms(counts: pd.DataFrame) -> pd.DataFrame:

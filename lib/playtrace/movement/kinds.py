@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.movement.angles import ANGLES, table_of, turns
+from playtrace.movement.angles import ANGLES, table_of, tally, turns
 from playtrace.movement.conditions import Where, holds
 from playtrace.movement.steps import Steps, steps_of
 
@@ -37,10 +37,10 @@ _SLACK = 5e-6  # so that 0.3 s is in one class on any clock, and a ratio of 4 in
 
 def _crossed(**measures: tuple[np.ndarray, dict[str, Any]]) -> tuple[np.ndarray, pd.Index]:
     """Each turn's kind, and the kinds' names, from some measures' values and classes."""
-    kind: Any = 0
+    kind: Any = np.int16(0)
     for values, classes in measures.values():
-        passed = (values > end + _SLACK for end in classes.values())
-        kind = kind * len(classes) + sum(passed, np.zeros(len(values), np.int16))
+        passed = (values > end + _SLACK for end in list(classes.values())[:-1])
+        kind = kind * len(classes) + sum(passed, np.zeros(len(values), np.uint8))
     levels = [list(classes) for _, classes in measures.values()]
     return kind, pd.MultiIndex.from_product(levels, names=list(measures))
 
@@ -84,7 +84,5 @@ def kind_counts(
     """
     steps = steps_of(moves, split_segments=split_segments)
     at, kind, names = turn_kinds(steps, counts, **options)
-    shape = len(steps.players), len(names)
-    cells = np.ravel_multi_index((steps.player[at], kind), shape) if len(at) else at
-    tally = np.bincount(cells, minlength=shape[0] * shape[1])
-    return pd.DataFrame(tally.reshape(shape), steps.players, names)
+    table = np.zeros((len(steps.players), len(names)), np.int64)
+    return pd.DataFrame(tally(steps.player[at], kind, table), steps.players, names)

@@ -23,8 +23,9 @@ class Steps(NamedTuple):
 
     def gaps(self) -> np.ndarray:
         """Seconds since the same player's last move; 0 for a player's first."""
-        gaps = np.diff(self.time, prepend=self.time[:1])
-        return np.where(np.diff(self.player, prepend=-1) == 0, gaps, 0.0)
+        gaps, same = np.zeros(len(self.time)), self.player[1:] == self.player[:-1]
+        np.subtract(self.time[1:], self.time[:-1], out=gaps[1:], where=same)
+        return gaps
 
     def last_moved(self, at: np.ndarray) -> np.ndarray:
         """The first step of the turns that end `at` these moves: the last that went anywhere."""
