@@ -4,7 +4,7 @@ from playtrace.results import agrees
 
 
 def rows(WATCH_S, found, costs, retrained, examples, EVERY, **_):
-    steered, informed = costs.loc[examples[2]], retrained.loc[examples[2], "angle chain"]
+    steered, informed = costs.loc[examples[2]], retrained.loc[examples[2], "angle pairs"]
     fooled, rarer, paper = (
         costs["called human"].idxmax(),
         costs.loc["fewer moves", EVERY[0]],
@@ -12,17 +12,17 @@ def rows(WATCH_S, found, costs, retrained, examples, EVERY, **_):
     )
     return [
         (
-            f"Bots with one changed behaviour that `screen`'s score catches in {WATCH_S} s",
+            f"Bots with one changed behaviour that step kinds catch in {WATCH_S} s",
             f"the paper's rule: {found[paper].sum()}",
-            f"{found['screen'].sum()} of {len(found)}",
+            f"{found['step kinds'].sum()} of {len(found)}",
             "recorded + simulated",
             "ours",
         ),
         (
             "A bot can fake the human histogram",
             "predicted",
-            f"the paper's rule catches {steered[paper]:.0f}% of those that do, and `screen`'s "
-            f"score {steered['screen']:.0f}%",
+            f"the paper's rule catches {steered[paper]:.0f}% of those that do, and step "
+            f"kinds {steered['step kinds']:.0f}%",
             "simulated",
             "ours: " + agrees(steered[paper] < 5),
         ),
@@ -37,20 +37,20 @@ def rows(WATCH_S, found, costs, retrained, examples, EVERY, **_):
         (
             "The order of angles exposes the fake",
             "predicted",
-            f"a Markov chain catches {steered['angle chain']:.0f}%, "
+            f"angle pairs catch {steered['angle pairs']:.0f}%, "
             f"or {informed:.0f}% if trained on the fake",
             "simulated",
             "ours: " + agrees(informed > 50),
         ),
         (
-            f"Bots that click every {EVERY[0]} cells that `screen`'s score catches",
+            f"Bots that click every {EVERY[0]} cells that step kinds catch",
             f"the paper's rule: {rarer[paper]:.0f}%",
-            f"{rarer['screen']:.0f}%",
+            f"{rarer['step kinds']:.0f}%",
             "simulated",
             "ours",
         ),
         (
-            f"Evaders that `screen` calls human, at most ({fooled[0]})",
+            f"Evaders that a learned detector calls human, at most ({fooled[0]})",
             f"the paper's rule: {100 - costs[paper][fooled]:.0f}%",
             f"{costs['called human'].max():.0f}%",
             "simulated",

@@ -7,9 +7,10 @@ from playtrace.results import agrees
 MIXED, ALL = "public + recorded", "public + recorded + simulated"
 
 
-def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, halves, ever, learned, straight, tap, **_):
-    main, clicks = (halves.loc[form, "both"] for form in people)
-    test, updates, paper = halves.iloc[1], protocol.iloc[0], "paper's rule"
+def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned, fair, **rest):
+    main, clicks = (by_length.loc[form].iloc[-1] for form in people)
+    updates, paper, straight, tap = protocol.iloc[0], "paper's rule", rest["straight"], rest["tap"]
+    flagged = fair.bot + fair.suspect
     gain = wrong.iloc[:, 1:2].mean(axis=1) - wrong.iloc[:, 0]
     peaks = [prototype(pt.angle_counts(logs))[180] for logs in people.values()]
     return [
@@ -42,35 +43,21 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, halves, ever, learned, st
             "ours",
         ),
         (
-            "Real logs accused by the paper's rule, trained on simulated humans",
+            "Real people accused by the paper's rule, trained on simulated humans",
             "none",
-            f"{main[paper]} of {main.logs}, or {clicks[paper]} of {clicks.logs} by clicks alone",
+            f"{main[paper]} of {main.people}, or {clicks[paper]} by clicks alone",
             ALL,
             "ours: " + agrees(not main[paper]),
         ),
         (
-            "Real logs accused by the bundled `screen`, among those not used to design it",
-            f"the paper's rule: {test[paper]}",
-            f"{test.screen} of {test.logs}",
+            "Real people whom the bundled detector flags, with its checks designed on them",
+            f"its score alone: {main['score alone']}",
+            f"{main['screen: suspect']} of {main.people}; it clears {main['screen: human']}",
             ALL,
             "ours",
         ),
         (
-            "Real logs accused by its score alone",
-            "set for 0.1%",
-            f"{main['score alone']} of {main.logs}",
-            ALL,
-            "ours",
-        ),
-        (
-            "Real logs that it leaves undecided",
-            "–",
-            f"{main['screen, undecided']} of {main.logs}",
-            ALL,
-            "ours",
-        ),
-        (
-            "Real people whom it accuses at some length under ten minutes",
+            "Real people whom it flags at some length up to ten minutes",
             "set for 0.1%",
             "{} with updates and {} by clicks alone, of {}".format(*ever.sum(), len(ever)),
             ALL,
@@ -78,10 +65,23 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, halves, ever, learned, st
         ),
         (
             f"Real people cleared by a detector that learned from {KNOWN_PEOPLE} others",
-            f"bundled: {main.logs - main['screen, undecided'] - main.screen}",
-            f"{learned.human['people']:.0%}, with {learned.bot['people']:.0%} accused",
+            f"bundled: {main['screen: human']}",
+            f"{learned.human['people']:.0%}, with {learned.bot['people']:.0%} called bot "
+            f"and {learned.suspect['people']:.0%} suspect",
             MIXED,
             "ours",
+        ),
+        *(
+            (
+                f"StarCraft II bots' logs flagged in 60 s and 600 s (known bots: {known})",
+                "–",
+                f"{flagged[known, 'bots', 60]:.0%} and {flagged[known, 'bots', 600]:.0%}; "
+                f"of people's, {flagged[known, 'humans', 600]:.0%} flagged and "
+                f"{fair.human[known, 'humans', 600]:.0%} cleared",
+                data,
+                "ours",
+            )
+            for known, data in {"the other programs": "public", "none of this game": MIXED}.items()
         ),
         (
             "Share at 180° in a Ragnarok replay, presumably a person's",

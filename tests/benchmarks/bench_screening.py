@@ -69,7 +69,7 @@ def rates(scale):
         print(f"| {minutes} | {people:,} | {fine} | {coarse} | {episodes} |")
     bots = pt.screen(whole_seconds(recorded_bots("openkore-2008", "openkore-2026")))
     print(
-        f"\nIn whole seconds, {sum(bots.verdict == 'bot')} of {len(bots)} default bots are flagged."
+        f"\nIn whole seconds, {sum(bots.verdict == 'suspect')} of {len(bots)} default bots are flagged."
     )
 
 

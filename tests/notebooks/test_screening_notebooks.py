@@ -1,4 +1,4 @@
-"""Notebooks 08 to 10 and 13 at a reduced size, with their things to try."""
+"""Notebooks 08 to 10 at a reduced size, with their things to try."""
 
 import pandas as pd
 import pytest
@@ -15,15 +15,15 @@ def test_another_rate_a_shorter_episode_and_a_shift_of_ones_own(tmp_path):
         "BOT_MINUTES": 3,
         "SHIFTS": {"aim badly": {"aim_degrees": (20, 40)}},
         "FOLDS": 2,
-        "LENGTHS": [15],
+        "LENGTHS": [60],
         "COMPARISON_HUMANS": (40, 150),
-        "CALIBRATION_HUMANS": 300,
         "FRESH_HUMANS": 100,
     }
     done = run("08", tmp_path, settings)
     episodes = pd.read_csv(done.files / "screening-episodes.csv").iloc[0]
-    assert 10 < episodes.caught < 48 and "3 minutes" in done.finding
-    assert "aim badly" in done.finding
+    assert 10 < episodes.flagged < 48 and "3 minutes" in done.finding
+    assert "aim badly" in pd.read_csv(done.files / "screening-false-positives.csv").iloc[1, 0]
+    assert (pd.read_csv(done.files / "screening-methods.csv").iloc[0, 1:-1] >= 30).all()
 
 
 def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):
@@ -33,13 +33,12 @@ def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):
         "RATE": 0.02,
         "FOLDS": 2,
         "COMPARISON_HUMANS": (30, 100),
-        "RETRAINING_HUMANS": 20,
         "EVERY": [4],
         "SLACK": [1],
     }
     done = run("09", tmp_path, settings)
     costs = pd.read_csv(done.files / "evasion-costs.csv", index_col="evader")
-    assert costs.screen["both"] < costs.screen["none"] and "In 200 s" in done.finding
+    assert costs["step kinds"]["both"] < costs["step kinds"]["none"] and "In 200 s" in done.finding
 
 
 @pytest.mark.skipif(not datasets.public_data_cached(), reason="the public data is not cached")
@@ -47,7 +46,8 @@ def test_todays_bots_and_a_filter_of_ones_own(tmp_path):
     pytest.importorskip("heroprotocol")
     filters = {"bins of 10°": {"bin_width": 10}, "nothing": {"alpha": 1e-300}}
     settings = {"BOTS": "openkore-2026", "DRAWS": 2, "LENGTHS": [2], "FILTERS": filters}
+    settings["DIVISIONS"] = 1
     done = run("10", tmp_path, settings)
     assert "bins of 10°" in pd.read_csv(done.files / "real-heroes-filters.csv")
-    halves = pd.read_csv(done.files / "real-heroes-screen.csv").query("games == 'both'")
-    assert halves["paper's rule"].iloc[0] < 6 and "openkore-2026" in done.finding
+    assert pd.read_csv(done.files / "real-heroes-lengths.csv").people.tolist() == [128, 128]
+    assert "openkore-2026" in done.finding and "StarCraft II" in done.finding

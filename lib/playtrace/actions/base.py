@@ -11,10 +11,6 @@ from playtrace.labels import per_player
 from playtrace.validation import UNDECIDED, PlayerClassifier
 
 
-class RandomStartWarning(UserWarning):
-    """Viterbi scores from random starts depend on the seed."""
-
-
 def check_whole(name: str, value: Any, least: int) -> None:
     """Refuse a setting that is not a whole number from `least` up."""
     if not isinstance(value, Integral) or int(value) < least:
