@@ -9,7 +9,7 @@ _ESCAPED |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\texta
 _ESCAPED |= {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$"}
 
 
-def _cell(value: Any, decimals: int | None = None) -> str:
+def _cell(value: Any, decimals: int = 0) -> str:
     """One cell. A number too small for five decimals is written with a power of ten."""
     if pd.isna(value) is True:
         return ""
@@ -18,7 +18,7 @@ def _cell(value: Any, decimals: int | None = None) -> str:
     if 0 < abs(value) < 1e-5:
         digits, power = f"{value:.1e}".split("e")
         return rf"${digits} \times 10^{{{int(power)}}}$"
-    return f"{value:.{decimals or _decimals(value)}f}".replace("-", "$-$")
+    return f"{value:.{max(decimals, _decimals(value))}f}".replace("-", "$-$")
 
 
 def _decimals(value: Any) -> int:
@@ -36,7 +36,7 @@ def as_latex(table: pd.DataFrame, data: str) -> str:
     columns = []
     for name, column in table.items():
         heading = " ".join(map(_cell, name if isinstance(name, tuple) else [name]))
-        decimals = max(map(_decimals, cells := column.tolist()), default=0)
+        decimals = min(max(map(_decimals, cells := column.tolist()), default=0), 3)
         columns.append([heading, *(_cell(cell, decimals) for cell in cells)])
     head, *rows = (" & ".join(row) + r" \\" for row in zip(*columns, strict=True))
     mark = rf"\multicolumn{{{len(sides)}}}{{r}}{{\footnotesize\itshape Data: {_cell(data)}}}"
