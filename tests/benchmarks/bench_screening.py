@@ -68,9 +68,8 @@ def rates(scale):
         episodes = reports.reason.str.endswith("an episode").sum()
         print(f"| {minutes} | {people:,} | {fine} | {coarse} | {episodes} |")
     bots = pt.screen(whole_seconds(recorded_bots("openkore-2008", "openkore-2026")))
-    print(
-        f"\nIn whole seconds, {sum(bots.verdict == 'suspect')} of {len(bots)} default bots are flagged."
-    )
+    flagged = sum(bots.verdict == "suspect")
+    print(f"\nIn whole seconds, {flagged} of {len(bots)} default bots are flagged.")
 
 
 def speed(scale):

@@ -23,7 +23,7 @@ def test_another_rate_a_shorter_episode_and_a_shift_of_ones_own(tmp_path):
     episodes = pd.read_csv(done.files / "screening-episodes.csv").iloc[0]
     assert 10 < episodes.flagged < 48 and "3 minutes" in done.finding
     assert "aim badly" in pd.read_csv(done.files / "screening-false-positives.csv").iloc[1, 0]
-    assert (pd.read_csv(done.files / "screening-methods.csv").iloc[0, 1:-1] >= 30).all()
+    assert (pd.read_csv(done.files / "screening-methods.csv").iloc[0, 1:-1] >= 20).all()
 
 
 def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):

@@ -70,11 +70,13 @@ def test_a_log_of_positions_is_not_taken_for_a_bot(mine, kind, learned):
         legs[5::40], gaps[::30] = 9, 3
     elif kind == "on a timer":
         heading = rng.uniform(0, 7, 150).repeat(10)
-        legs = np.c_[np.cos(heading), np.sin(heading)]
+        speed = rng.uniform(0.2, 1.4, (150, 1)).repeat(10, axis=0)
+        legs = speed * np.c_[np.cos(heading), np.sin(heading)]
     row = pt.screen(track(legs.cumsum(axis=0), time=gaps.cumsum()), mine if learned else None).iloc[
         0
     ]
-    assert row.score > row.threshold and row.verdict == "undecided" and "positions" in row.reason
+    assert row.score > row.threshold and row.verdict == "undecided"
+    assert ("cell_size" if kind == "on a timer" and not learned else "positions") in row.reason
 
 
 def drift(directions, n=3000, gap=0.2, seed=0):

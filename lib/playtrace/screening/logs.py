@@ -102,16 +102,15 @@ class Logs:
         """Whose log seems to follow the character, which makes anyone look a bot.
 
         A target jumps ahead whenever a walk begins, and a position does not. If the logs may be in
-        `any_unit`, a step is also long if it is well over the player's own geometric mean.
+        `any_unit`, a step is also long if it is half as long again as both of its neighbours.
         """
         long, begins = self.length > long_step, self._gaps > _PAUSE_S
         if any_unit:
-            sizes, logarithms = np.diff(self._ends), np.log(self.length)
-            means = np.diff(np.append(0, logarithms.cumsum())[self._ends]) / sizes.clip(1)
-            long |= logarithms > means.repeat(sizes) + 0.5
+            long[1:-1] |= self.length[1:-1] > 1.5 * np.maximum(self.length[:-2], self.length[2:])
         walks = self._count(begins)
         no_jumps = (walks >= 10) & (self._count(long & begins) < 0.1 * walks)
-        return pd.Series((self._share(long) < 0.01) | no_jumps, self.players.index)
+        least = np.where(no_jumps, 0.05 if any_unit else np.inf, 0.01)
+        return pd.Series(self._share(long) < least, self.players.index)
 
     def counts(self, stretches: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
         """Stretches x `columns`, without those in which a filter's own function finds nothing."""
