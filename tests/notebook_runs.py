@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 LAST_CELL = """import sys, matplotlib.pyplot
 assert matplotlib.pyplot.get_fignums() == []
 print(*sys.modules)"""
-EXTENSIONS = {"screening", "discovery", "simulate.evaders", "plots.evidence"}
+EXTENSIONS = {"screening", "discovery", "plots.evidence"}
 ON_DEMAND = {"read.tables", "read.replays", "datasets._download", "datasets._blizzard", "latex"}
 
 

@@ -10,7 +10,7 @@ from tracks import track
 
 import playtrace as pt
 from playtrace.movement.angles import prototype, whole_degrees
-from playtrace.movement.steps import first_moving, moving_time
+from playtrace.movement.steps import first_moving
 
 
 def angles(moves, player="ann", **options):
@@ -108,7 +108,7 @@ def test_an_empty_table_has_no_players():
 
 def test_moving_time_caps_each_gap_at_two_seconds():
     moves = track([(0, 0)] * 4, time=[0, 0.5, 60, 61])
-    assert moving_time(moves)["ann"] == 3.5
+    assert len(first_moving(moves, 3.5)) == 4 > len(first_moving(moves, 3.4))
     assert first_moving(moves, 2.5).time.tolist() == [0, 0.5, 60]
 
 

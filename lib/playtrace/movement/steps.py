@@ -97,13 +97,6 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
     return Steps(names, player, row, segment, time, dx, dy, joined)
 
 
-def moving_time(moves: pd.DataFrame) -> pd.Series:
-    """Each player's seconds of moving: the sum of the gaps between moves, each capped at 2 s."""
-    steps = steps_of(moves)
-    seconds = np.bincount(steps.player, np.minimum(steps.gaps(), GAP_CAP_S), len(steps.players))
-    return pd.Series(seconds.round(6), steps.players, name="moving_s")
-
-
 def first_moving(moves: pd.DataFrame, seconds: float) -> pd.DataFrame:
     """Each player's moves within their first `seconds` of moving time."""
     steps = steps_of(moves)

@@ -9,7 +9,7 @@ from their character. None was set by looking at a classifier or at a real perso
 """
 
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,39 +21,24 @@ SCREEN_CELLS = 14  #: how far a player sees, and can click
 
 
 class Habits(NamedTuple):
-    """One person's way of playing."""
+    """One person's way of playing: a number for each habit, drawn evenly from its range here."""
 
-    cell_s: float  #: seconds to walk one cell
-    reach: float  #: cells from the character to the pointer
-    aim_degrees: float  #: standard deviation of the aim
-    click_s: float  #: median seconds between clicks while walking
-    leaves_pointer: float  #: chance to click again without moving the mouse
-    holds: float  #: chance to walk a stretch with the button held down
-    repeat_s: float  #: the fixed interval at which the client repeats a held button
-    pauses: float  #: chance of a pause at the end of a stretch
-    fight_s: float  #: median seconds to kill a monster
-    attack_cells: float  #: range of the weapon
-    teleports: float  #: chance to teleport when no monster is in sight
-    monsters: float  #: how many share the map
+    cell_s: Any = (0.11, 0.2)  #: seconds to walk one cell
+    reach: Any = (6, 12)  #: cells from the character to the pointer
+    aim_degrees: Any = (5, 18)  #: standard deviation of the aim
+    click_s: Any = (0.35, 1.4)  #: median seconds between clicks while walking
+    leaves_pointer: Any = (0.1, 0.5)  #: chance to click again without moving the mouse
+    holds: Any = (0, 0.15)  #: chance to walk a stretch with the button held down
+    repeat_s: Any = (0.15, 0.6)  #: the fixed interval at which the client repeats a held button
+    pauses: Any = (0.05, 0.35)  #: chance of a pause at the end of a stretch
+    fight_s: Any = (1.5, 7)  #: median seconds to kill a monster
+    attack_cells: Any = (1.5, 8)  #: range of the weapon
+    teleports: Any = (0, 0.1)  #: chance to teleport when no monster is in sight
+    monsters: Any = (20, 90)  #: how many share the map
 
 
-#: Each person draws each habit uniformly from its range. To change one, pass it by name.
-RANGES = MappingProxyType(
-    {
-        "cell_s": (0.11, 0.2),
-        "reach": (6, 12),
-        "aim_degrees": (5, 18),
-        "click_s": (0.35, 1.4),
-        "leaves_pointer": (0.1, 0.5),
-        "holds": (0, 0.15),
-        "repeat_s": (0.15, 0.6),
-        "pauses": (0.05, 0.35),
-        "fight_s": (1.5, 7),
-        "attack_cells": (1.5, 8),
-        "teleports": (0, 0.1),
-        "monsters": (20, 90),
-    }
-)
+#: To change one, pass it to `simulate_humans` by name.
+RANGES = MappingProxyType(Habits()._asdict())
 _HOLDERS_HOLD = (0.7, 1.0)
 
 
