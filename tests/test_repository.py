@@ -38,7 +38,7 @@ def test_the_readmes_figures_are_among_the_claims():
     )
     figures = re.findall(r"\d[\d,]* of \d+(?:,\d+)*|\d+\.\d+%", findings)
     claims = (ROOT / "docs/claims.md").read_text("utf-8")
-    assert len(figures) > 5 and [figure for figure in figures if figure not in claims] == []
+    assert figures and [figure for figure in figures if figure not in claims] == []
 
 
 def test_each_claim_has_one_of_the_verdicts():

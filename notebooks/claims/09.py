@@ -43,7 +43,7 @@ def rows(WATCH_S, found, costs, retrained, examples, EVERY, **_):
             "ours: " + agrees(informed > 50),
         ),
         (
-            f"Bots that click every {EVERY[0]} cells that step kinds catch",
+            f"Share caught by step kinds, of bots that click every {EVERY[0]} cells",
             f"the paper's rule: {rarer[paper]:.0f}%",
             f"{rarer['step kinds']:.0f}%",
             "simulated",

@@ -36,7 +36,7 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned,
             "ours",
         ),
         (
-            f"Misses of 50 that the t-test saves on real people, against {wrong.columns[:2][-1]}",
+            "Errors in 50 verdicts on real people that the t-test prevents; below 0, it adds them",
             "helps",
             f"from {gain.min():.1f} to {gain.max():.1f}",
             MIXED,
