@@ -62,7 +62,7 @@ def _screen(args: argparse.Namespace) -> None:
 
     if args.top is not None and args.top < 1:
         raise ValueError(f"--top must be 1 or more, not {args.top}.")
-    if to_file := args.csv not in (None, Path("-")):  # older reports have fewer columns
+    if to_file := args.csv not in (None, Path("-")):  # a report that gained a user's column is kept
         _check_output(
             args.csv, "report", f"player,verdict,reason,.*rests_on(,({'|'.join(COLUMNS)}))*\n"
         )

@@ -1,1 +1,1 @@
-"""Seeds to tables: clicking humans, evasive bots and the game world."""
+"""Seeds to tables: clicking humans and the game world."""
