@@ -91,6 +91,43 @@ def test_a_column_that_tells_actions_apart(follow):
     assert follow(read_actions, log, "'login' seems").player.tolist() == list("aabb")
 
 
+@pytest.fixture(scope="module")
+def game():
+    return pt.simulate_game(worlds=1)[["player", "time", "action"]]
+
+
+def test_any_column_that_tells_sequences_apart(game, follow):
+    own = game.rename(columns={"player": "pelaaja"}).sort_values("time", kind="stable")
+    assert_frame_equal(follow(read_actions, own, "'pelaaja' seems"), read_actions(game))
+
+
+def test_one_players_actions_with_spare_columns(game):
+    for _, log in list(game.groupby("player"))[::10]:
+        log, rows = log.drop(columns="player"), np.arange(len(log))
+        spare = log.assign(target=log.action.str[0], last=log.action.shift(), zone=rows // 20)
+        spare["hit"] = np.random.default_rng(0).random(len(log)) < 0.5
+        assert_frame_equal(load("actions", spare).table, read_actions(log))
+
+
+@pytest.mark.parametrize("name", ["event", "Action", "type"])
+def test_other_events_among_the_moves(people, follow, save, name):
+    mixed = people.assign(**{name: np.resize(["MoveTo", "MoveTo", "death"], len(people))})
+    for source in mixed, save(mixed.to_csv(index=False), "a"), save(mixed.to_parquet(), "b"):
+        assert_frame_equal(follow(read_moves, source, "'death' beside moves"), read_moves(people))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("events", [["move"], ["walk", "run", None], ["orc", "elf"], [1, 2]])
+def test_a_column_of_events_that_mixes_nothing_in(people, save, events):
+    log = people.assign(event=np.resize(events, len(people)), event_type="input")
+    assert_frame_equal(read_moves(save(log.to_csv(index=False))), read_moves(people))
+
+
+def test_a_row_without_coordinates_is_no_other_event(people):
+    log = pd.concat([people.assign(event="move"), people[:3].assign(event="chat", x=None, y=None)])
+    assert_frame_equal(load("moves", log).table, read_moves(people))
+
+
 def test_one_player_with_spare_columns(people):
     for _, moves in people.groupby("player"):
         moves, rows = moves.drop(columns="player"), np.arange(len(moves))

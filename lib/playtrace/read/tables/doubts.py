@@ -14,6 +14,7 @@ from playtrace.read.tables.headers import SPARE, named_like
 from playtrace.read.tables.times import GIVE_UNIT
 
 PLAUSIBLE_GAP_S = (0.001, 15)  # the median time between one player's moves
+_MOVING = re.compile("(?i)(?<!re)mov[ei]|walk|run|click")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d:\d\d|1\d{9}(\d{3})*(\.|$)")
 
 
@@ -55,21 +56,55 @@ def _parts_paths(moves: pd.DataFrame, who: pd.Series) -> bool:
     return often and to_any[returns].median() > 3 * to_own[returns].median()
 
 
+def _surprise(actions: pd.Series, clue: pd.Series) -> pd.Series:
+    """How unlikely each action is, in nats, by the other rows that have the same `clue`."""
+    rows = actions.groupby(clue).transform("size")
+    alike = actions.groupby([clue, actions]).transform("size")
+    return np.log(rows / (alike - 1 + 1 / actions.nunique()))
+
+
+def _parts_sequences(log: pd.DataFrame, who: pd.Series) -> bool:
+    """Whether, where a value returns, its own last action foretells the next one best.
+
+    It must clearly beat the row before. It must also beat an older action of its own, which knows
+    as well that a column such as the target goes with certain actions.
+    """
+    actions = log.action.cat.codes
+    last, older = (actions.groupby(who).shift(rows) for rows in (1, 5))
+    returned = actions[(who != who.shift()) & older.notna()]
+    if len(returned) < 200:
+        return False
+    gains = (_surprise(returned, c) - _surprise(returned, last) for c in (actions.shift(), older))
+    return all(gain.mean() > max(0.02, 3 * gain.sem()) for gain in gains)
+
+
 def about_one_player(table: pd.DataFrame, raw: Raw, options: Options, notes: list[str]) -> None:
-    """Without a player column, another may tell players apart: by its name, or by their paths."""
+    """Without a player column, another may tell players apart: by its name, or by their play."""
     if "player" in options.columns or not (spare := [role for role in table if SPARE in role]):
         return
     table, repeating = table.sort_values("time", kind="stable"), []
+    parts = _parts_paths if options.kind == "moves" else _parts_sequences
     for role in spare:
         name, who = raw.names[role], pd.Series(table[role].astype(str).factorize()[0], table.index)
         if 1 < who.nunique() < len(who):
-            if named_like("player", name) or "x" in table and _parts_paths(table, who):
+            if named_like("player", name) or parts(table, who):
                 _ask(f"{name!r} seems to tell players apart", "player", name, options)
             repeating.append(repr(name))
     if repeating:
         notes.append(
             f"read {len(table):,} rows as one player. If one of {some(repeating)} tells players "
             "apart, name it with columns={'player': ...}"
+        )
+
+
+def about_events(events: pd.Series, raw: Raw, options: Options) -> None:
+    """A log of all events has coordinates for deaths and hits too, which nobody clicked."""
+    kinds = values.names(events).dropna().unique()
+    others = [repr(kind) for kind in kinds if not _MOVING.search(kind)]
+    if 0 < len(others) < len(kinds):
+        raise NeedsOption(
+            f"{raw.names['event']!r} holds {some(others)} beside moves. Remove those rows; or, if "
+            f"they are clicked targets too, give columns={options.columns | {'event': None}}."
         )
 
 

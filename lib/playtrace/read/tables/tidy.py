@@ -24,7 +24,7 @@ def _wanted(options: Options) -> Wanted:
     if options.kind == "actions":
         segment = ["segment"] if options.max_gap_s or "segment" in options.columns else []
         return Wanted(["action"], ["player", "time", "date", *segment], options.columns)
-    others = ["player", "date", "map", "segment", "z"]
+    others = ["player", "date", "map", "segment", "z", "event"]
     if options.columns.get("time", "") is None:
         return Wanted(["x", "y"], ["time", *others], options.columns)
     return Wanted(["x", "y", "time"], others, options.columns)
@@ -71,6 +71,8 @@ def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> L
     doubts.about_missing_players(table, raw, options)
     dropped = raw.dropped + len(raw.cells) - len(table)
     table, incomplete = _complete(table, notes)
+    if "event" in table:
+        doubts.about_events(table.pop("event"), raw, options)
     used = {"columns", "decimal", "encoding" if raw.delimiter else ""}
     timed &= "time" in table
     assumed = False  # whether the times are only taken to be seconds
