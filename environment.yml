@@ -14,6 +14,7 @@ dependencies:
   - joblib>=1.4
   - jupyter_client>=8.6
   - jupyterlab>=4.2
+  - lazy-loader>=0.4
   - llvmlite>=0.44
   - matplotlib-base>=3.10
   - nbclient>=0.10

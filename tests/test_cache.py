@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 
 import playtrace as pt
-from playtrace import cache, workspace
+from playtrace import cache
 from playtrace.parallel import parallel_map
 from playtrace.simulate import game, game_calibration, humans
+from playtrace.support import workspace
 
 
 @pytest.fixture
@@ -139,7 +140,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 def test_a_script_that_is_terminated_while_it_writes_leaves_nothing(tmp_path):
     script = (
-        "import signal; from playtrace.workspace import replacing\n"
+        "import signal; from playtrace.support.workspace import replacing\n"
         "with replacing('a.txt') as file: file.touch(); signal.raise_signal(signal.SIGTERM)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 143

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from playtrace import workspace
+from playtrace.support import workspace
 
 SCRIPT = """
 import sys
 from numba.core import caching
-from playtrace.compiling import compiled
+from playtrace.support.compiling import compiled
 
 def full(*_):
     raise OSError(28, "No space left on device")
@@ -55,7 +55,7 @@ def test_a_damaged_cache_is_compiled_again(tmp_path):
 @pytest.mark.slow
 def test_a_change_in_a_called_function_or_a_constant_is_compiled_afresh(tmp_path):
     package = shutil.copytree(workspace.PACKAGE, tmp_path / "playtrace")
-    head = "from playtrace.compiling import compiled\n"
+    head = "from playtrace.support.compiling import compiled\n"
     (package / "a.py").write_text(
         head + "from playtrace.b import g\nMORE = 0\nf = compiled(lambda x: g(x) + MORE)"
     )

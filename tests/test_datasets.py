@@ -5,7 +5,8 @@ import pytest
 import wire
 
 import playtrace as pt
-from playtrace import datasets, workspace
+from playtrace import datasets
+from playtrace.support import workspace
 
 needs_public_data = pytest.mark.skipif(
     not datasets.public_data_cached(),

@@ -137,7 +137,9 @@ def test_every_package_that_the_library_imports_is_declared():
     assert {name.lower().replace("_", "-") for name in needed} - declared == set()
 
 
-@pytest.mark.parametrize("name", [name for name in pt.__all__ if not name.isupper()])
+@pytest.mark.parametrize(
+    "name", [name for name in pt.__all__ if not name.isupper() and name != "datasets"]
+)
 def test_every_name_in_pt_has_its_parameters_and_an_example(name):
     text = getattr(pt, name).__doc__
     parameters = inspect.signature(getattr(pt, name)).parameters.values()

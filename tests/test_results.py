@@ -3,8 +3,8 @@ import io
 import pandas as pd
 import pytest
 
-from playtrace.latex import as_latex
 from playtrace.results import as_csv, save_table
+from playtrace.support.latex import as_latex
 
 
 def test_formulas_become_text_and_numbers_stay_numbers():

@@ -8,8 +8,8 @@ import time
 import nbformat
 import pytest
 
-from playtrace import workspace
 from playtrace.cli import kernels, main, runner
+from playtrace.support import workspace
 
 REPORT = """
 import pandas as pd

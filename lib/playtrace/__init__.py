@@ -37,46 +37,7 @@ Figures 4 to 7, recognition rates           `actions.hierarchy.recognition_rates
 ==========================================  =====================================================
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_MODULE_OF = {
-    "read_moves": "read",
-    "read_actions": "read",
-    "read_labels": "read.tables.labels",
-    "angle_counts": "movement.angles",
-    "turn_table": "movement.angles",
-    "PrototypeClassifier": "movement.prototypes",
-    "leave_one_out": "validation",
-    "Filter": "study.filter",
-    "RECOMMENDED_FILTER": "study.filter",
-    "compare_filters": "study.comparison",
-    "benchmark_filters": "study.benchmark",
-    "plot_benchmark": "plots.benchmark",
-    "filter_view": "plots.filters",
-    "explore": "plots.explorer",
-    "screen": "screening",
-    "bot_episodes": "screening",
-    "Detector": "screening",
-    "simulate_humans": "simulate.humans",
-    "simulate_game": "simulate.game",
-    "action_sequences": "actions.sequences",
-    "ZEREAL_EMISSIONS": "actions.table_1",
-    "HMMClassifier": "actions.hmm",
-    "leave_one_out_scores": "actions.leave_one_out",
-    "AutoHMMClassifier": "discovery.auto",
-    "HMMMixture": "discovery.mixture",
-    "compare_classifiers": "discovery.comparison",
-}
-
-__all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module 'playtrace' has no attribute {name!r}")
-    return getattr(import_module(f"playtrace.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# __init__.pyi lists the names, and tells editors and mypy what they are.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,7 +14,7 @@ from typing import Any
 
 import joblib
 
-from playtrace import workspace
+from playtrace.support import workspace
 
 _NUMERICAL = ("hmmlearn", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 _KNOWN = (*_NUMERICAL, "sklearn", "playtrace", *sorted(sys.stdlib_module_names))

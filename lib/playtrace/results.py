@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from playtrace import settings, workspace
+from playtrace import settings
 from playtrace.intervals import share as share  # the notebooks take it from here
+from playtrace.support import workspace
 
 
 def _as_text(value: Any) -> Any:
@@ -52,7 +53,7 @@ def save_table(table: pd.DataFrame, name: str, data: str | None) -> pd.DataFrame
     marked = table if data is None and not settings.caveat() else table.assign(**{heading: mark})
     for path in paths:
         if path.suffix.lower() == ".tex":
-            from playtrace.latex import as_latex
+            from playtrace.support.latex import as_latex
 
             with workspace.replacing(path) as scratch:
                 scratch.write_bytes(as_latex(_with_index(table), mark).encode())
@@ -61,11 +62,11 @@ def save_table(table: pd.DataFrame, name: str, data: str | None) -> pd.DataFrame
     return table
 
 
-def claims_of(notebook: str, variables: dict[str, Any]) -> pd.DataFrame:
-    """Save the rows of ``docs/claims.md`` that ``notebooks/claims/NN.py`` makes of `variables`."""
+def claims_of(notebook: str, **results: object) -> pd.DataFrame:
+    """Save the rows of ``docs/claims.md`` that ``notebooks/claims/NN.py`` makes of `results`."""
     rows = runpy.run_path(str(workspace.find(f"notebooks/claims/{notebook}.py")))["rows"]
     expected = "paper" if int(notebook) <= 6 else "prediction or rival"
-    claims = pd.DataFrame(rows(**variables), columns=["claim", expected, "here", "data", "verdict"])
+    claims = pd.DataFrame(rows(**results), columns=["claim", expected, "here", "data", "verdict"])
     return save_table(claims, f"claims-{notebook}", None).set_index("claim")
 
 

@@ -17,7 +17,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from playtrace import workspace
+from playtrace.support import workspace
 
 #: The number of the notebook that this kernel runs, and its variables.
 _number, _variables = "", dict[str, Any]()

@@ -1,10 +1,10 @@
-"""Notebook 02's rows of docs/claims.md, from its variables."""
+"""Notebook 02's rows of docs/claims.md, from the results that it hands over."""
 
 from playtrace.results import agrees
 from playtrace.study import kind_of_people
 
 
-def rows(HUMANS, straight, low, high, reach, stride, lost, by_hand, sent_per_s, **_):
+def rows(HUMANS, straight, low, high, reach, stride, lost, by_hand, sent_per_s):
     (collapsed, skipped), human = straight.bot.iloc[:2], straight.human.iloc[0]
     people = kind_of_people(HUMANS)
     return [

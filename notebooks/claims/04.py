@@ -1,4 +1,4 @@
-"""Notebook 04's rows of docs/claims.md, from its variables."""
+"""Notebook 04's rows of docs/claims.md, from the results that it hands over."""
 
 from playtrace.results import agrees, share
 from playtrace.study import kind_of_people
@@ -9,7 +9,7 @@ def errors(run):
     return (run.predicted != run.label).groupby("draw").sum()
 
 
-def rows(HUMANS, everything, runs, summary, variants, alone, **_):
+def rows(HUMANS, everything, runs, summary, variants, alone):
     people = kind_of_people(HUMANS)
     kind = " + ".join(dict.fromkeys(["recorded", people]))
     here = summary["first draw"] + "; perfect in " + summary["perfect draws"] + " draws"

@@ -1,11 +1,11 @@
-"""Notebook 06's rows of docs/claims.md, from its variables."""
+"""Notebook 06's rows of docs/claims.md, from the results that it hands over."""
 
 from scipy.stats import binomtest
 
 from playtrace.results import agrees
 
 
-def rows(GAMES, summary, by_type, controls, habits, course, fighters_walk, edits, **_):
+def rows(GAMES, summary, by_type, controls, habits, course, fighters_walk, edits):
     up, low = summary.loc["upper"], summary.loc["lower"]
     order, viterbi = habits["gain from order"] * 100, course["HMM, Viterbi"]
     testable = binomtest(GAMES, GAMES).pvalue < 0.05  # else not even a clean sweep would count

@@ -1,7 +1,7 @@
-"""Notebook 08's rows of docs/claims.md, from its variables."""
+"""Notebook 08's rows of docs/claims.md, from the results that it hands over."""
 
 
-def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, flagged, **_):
+def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, flagged):
     fresh, mixed = people["as calibrated"], "recorded + simulated"
     found = [
         (

@@ -1,9 +1,9 @@
-"""Notebook 09's rows of docs/claims.md, from its variables."""
+"""Notebook 09's rows of docs/claims.md, from the results that it hands over."""
 
 from playtrace.results import agrees
 
 
-def rows(WATCH_S, found, costs, retrained, examples, EVERY, **_):
+def rows(WATCH_S, found, costs, retrained, examples, EVERY):
     steered, informed = costs.loc[examples[2]], retrained.loc[examples[2], "angle pairs"]
     fooled, rarer, paper = (
         costs["called human"].idxmax(),

@@ -1,4 +1,4 @@
-"""Notebook 10's rows of docs/claims.md, from its variables."""
+"""Notebook 10's rows of docs/claims.md, from the results that it hands over."""
 
 import playtrace as pt
 from playtrace.movement.angles import prototype

@@ -1,7 +1,7 @@
-"""Notebook 11's rows of docs/claims.md, from its variables."""
+"""Notebook 11's rows of docs/claims.md, from the results that it hands over."""
 
 
-def rows(scores, leads, mixture, agreement, kinds, simple, adjusted_rand_score, **_):
+def rows(scores, leads, mixture, agreement, kinds, simple, adjusted_rand_score):
     rate, rivals = scores.accuracy, ["Table 1", "Table 1, long, forward", "n-gram regression"]
     found = [
         (

@@ -1,11 +1,11 @@
-"""Notebook 12's rows of docs/claims.md, from its variables."""
+"""Notebook 12's rows of docs/claims.md, from the results that it hands over."""
 
 from playtrace.results import agrees
 
 PAIRS = [("HMM, Viterbi", "AMBR"), ("HMM, forward", "AMBR"), ("automatic HMM", "n-gram regression")]
 
 
-def rows(levels, scores, leads, found, **_):
+def rows(levels, scores, leads, found):
     claims = []
     for method, rival in PAIRS:
         for level in levels:

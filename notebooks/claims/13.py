@@ -1,10 +1,10 @@
-"""Notebook 13's rows of docs/claims.md, from its variables."""
+"""Notebook 13's rows of docs/claims.md, from the results that it hands over."""
 
 MIXED = "public + recorded + simulated"
 OTHER_GAMES = ["tap game", "StarCraft II"]
 
 
-def rows(LENGTHS, labels, readings, steps, contest, totals, transfer, GAMES, **_):
+def rows(LENGTHS, labels, readings, steps, contest, totals, transfer, GAMES):
     bots, people = sum(labels == "bot"), sum(labels == "human")
     ladder, (paper, ours, rival) = totals(steps), contest["filter"].unique()
     shortest, longest = min(LENGTHS), max(LENGTHS)

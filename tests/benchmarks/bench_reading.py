@@ -20,8 +20,8 @@ import pyarrow.csv
 from joblib.externals.loky import get_reusable_executor
 
 import playtrace as pt
-from playtrace import workspace
 from playtrace.read import read_moves
+from playtrace.support import workspace
 
 sys.path.append(str(Path(__file__).parents[1]))
 import wire  # noqa: E402

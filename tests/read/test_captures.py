@@ -11,8 +11,8 @@ import pytest
 import wire
 from wire import LOADED, PATH, connect, move, pcap, pcapng, session, stream
 
-from playtrace import workspace
 from playtrace.read import capture_packets, capture_payloads, load, read_actions, read_moves
+from playtrace.support import workspace
 
 CAPTURES = sorted(workspace.recordings().glob("*/*.pcap*"))
 TIMES = [1000.75, 1001, 1001.25, 1001.5, 1001.75]

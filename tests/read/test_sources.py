@@ -8,8 +8,8 @@ import wire
 from pandas.testing import assert_frame_equal
 
 import playtrace as pt
-from playtrace import workspace
 from playtrace.read import load, read_moves, several
+from playtrace.support import workspace
 
 
 def table(times, player="a"):

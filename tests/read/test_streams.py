@@ -8,8 +8,8 @@ import pytest
 import wire
 from wire import LOADED, PATH, connect, move, pcap, session, stream
 
-from playtrace import workspace
 from playtrace.read import load, read_actions, read_moves, versions
+from playtrace.support import workspace
 
 DOCKER = bytes([172, 17, 0, 2])
 PING = b"\x1c\x0b"

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from playtrace.actions.sequences import Sequences, as_series
-from playtrace.labels import per_player
-from playtrace.validation import UNDECIDED, PlayerClassifier
+from playtrace.evaluation.labels import per_player
+from playtrace.evaluation.validation import UNDECIDED, PlayerClassifier
 
 
 def check_whole(name: str, value: Any, least: int) -> None:

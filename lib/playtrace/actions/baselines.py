@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from playtrace.actions.base import SequenceClassifier, exact_rows, labelled, with_predictions
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
-from playtrace.validation import held_out
+from playtrace.evaluation.validation import held_out
 
 
 def _frequencies(coded: Coded) -> np.ndarray:

@@ -11,10 +11,11 @@ import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from playtrace.actions.sequences import Sequences, UnseenActionWarning, as_series, encode
+from playtrace.evaluation.folds import group_numbers
+from playtrace.evaluation.labels import per_player
+from playtrace.evaluation.validation import UNDECIDED, fit, held_out
 from playtrace.intervals import interval
-from playtrace.labels import per_player
 from playtrace.parallel import each_warning_once, parallel_map
-from playtrace.validation import UNDECIDED, fit, folds_of, held_out
 
 LEAVE_ONE_OUT = "leave-one-out"
 
@@ -155,7 +156,7 @@ def cross_validate_hierarchy(
     if not classifiers or levels.empty:
         raise ValueError("Give at least one classifier, and one level of labels.")
     labels, paths, nodes = _tree(levels, sequences.index)
-    units = folds_of(groups, labels.iloc[:, 0].to_numpy(), sequences.index)
+    units = group_numbers(groups, labels.iloc[:, 0].to_numpy(), sequences.index)
     groups = None if groups is None else units
     fold = _assign_folds(paths[-1], folds, groups, seed)
     _warn_of_unseen_actions(sequences, fold)

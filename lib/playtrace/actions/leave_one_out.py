@@ -12,7 +12,7 @@ from playtrace.actions._fast.folds import held_out_scores
 from playtrace.actions.base import check_whole, labelled
 from playtrace.actions.parameters import SCORINGS
 from playtrace.actions.sequences import Sequences
-from playtrace.validation import has_short_cut, held_out
+from playtrace.evaluation.validation import has_short_cut, held_out
 
 
 def _log_scores(fitted: Any, held: pd.Series) -> dict[int, np.ndarray]:

@@ -19,8 +19,8 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def _figures(args: argparse.Namespace) -> None:
-    from playtrace import workspace
     from playtrace.cli import runner
+    from playtrace.support import workspace
 
     if args.out is None and not (workspace.root() / "notebooks").is_dir():
         raise ValueError("There are no notebooks here. Say where to put them with --out DIR.")

@@ -18,9 +18,9 @@ from typing import Any
 import joblib
 import nbformat
 
-from playtrace import workspace
 from playtrace.cli.kernels import Job, read, run_all, settings_of, tagged, with_settings
 from playtrace.settings import folder_for, published
+from playtrace.support import workspace
 
 _COMPANIONS = {".png": (".pdf", ".svg"), ".csv": (".tex",)}  # what --format adds
 

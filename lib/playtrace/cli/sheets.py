@@ -7,9 +7,9 @@ from typing import Any
 
 from PIL import Image
 
-from playtrace import workspace
 from playtrace.plots.style import use_style
 from playtrace.screening.sheets import sheets
+from playtrace.support import workspace
 
 
 def _is_sheet(path: Path) -> bool:

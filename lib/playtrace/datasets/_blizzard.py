@@ -14,7 +14,7 @@ import pandas as pd
 
 from playtrace.datasets._download import DataUnavailable, cache_folder, fetch
 from playtrace.parallel import parallel_map
-from playtrace.workspace import replacing
+from playtrace.support.workspace import replacing
 
 POINTS_PER_UNIT = 4096
 _DECODED = "decoded-3.npz"  # the number goes up whenever decoding changes

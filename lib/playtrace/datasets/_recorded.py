@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from playtrace import workspace
 from playtrace.read import read_moves
 from playtrace.read.captures import read_capture
 from playtrace.read.files import opened
 from playtrace.read.versions import candidates
+from playtrace.support import workspace
 
 #: Bots that stopped moving for most of their recording. They are kept.
 _STUCK = {"openkore-2008/bot09", "openkore-2008/bot17", "openkore-2008/bot24", "tuned-2008/bot02"}

@@ -13,9 +13,9 @@ from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, as_series
 from playtrace.discovery.auto import AutoHMMClassifier
 from playtrace.discovery.ngrams import NGramRegression
-from playtrace.intervals import accuracies, deal
-from playtrace.labels import per_player
-from playtrace.validation import folds_of
+from playtrace.evaluation.accuracy import accuracies
+from playtrace.evaluation.folds import deal, group_numbers
+from playtrace.evaluation.labels import per_player
 
 
 def compare_classifiers(
@@ -47,7 +47,7 @@ def compare_classifiers(
     pandas.DataFrame
         By ``method`` and ``level``, the balanced ``accuracy``: the mean of the types' recognition
         rates, with its 95% interval (``low``, ``high``). Then its ``lead`` over the first method,
-        with ``lead_low``, ``lead_high`` and ``p``. See `playtrace.intervals.accuracies`.
+        with ``lead_low``, ``lead_high`` and ``p``. See `playtrace.evaluation.accuracy.accuracies`.
 
     Examples
     --------
@@ -72,7 +72,7 @@ def compare_classifiers(
     methods = {name: each for name, each in methods.items() if each is not None}
     folding = {"folds": folds, "groups": groups, "seed": seed}
     held = cross_validate_hierarchy(methods, sequences, labels, **folding)
-    units = folds_of(groups, held["type"][: len(sequences)].to_numpy(), sequences.index)
+    units = group_numbers(groups, held["type"][: len(sequences)].to_numpy(), sequences.index)
     tables = {
         level: _measure(methods, sequences, units, verdicts, seed)
         for level, verdicts in held.groupby("level", sort=False)
@@ -103,4 +103,4 @@ def _measure(
         return (chosen == truth[rows]).T
 
     with warnings.catch_warnings(action="ignore"):  # only the whole study's matter to the reader
-        return accuracies(judge, right, truth, units)
+        return accuracies(judge, right, truth, units).drop(columns="measured")

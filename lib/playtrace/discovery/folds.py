@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.labels import as_text, per_player
+from playtrace.evaluation.labels import as_text, per_player
 
 
 def inner_folds(target: np.ndarray, groups: Any, players: pd.Index, rng: Any) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from playtrace.actions.sequences import Sequences, as_series, encode
 from playtrace.discovery.ngrams import ngram_counts, profiles
-from playtrace.labels import per_player
+from playtrace.evaluation.labels import per_player
 
 #: The least ratio of rates worth a mention, and the stints of one action that a sequence shows.
 LEAST_RATIO, STINTS = 1.2, 10

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array
 
-from playtrace.labels import players_of
+from playtrace.evaluation.labels import players_of
+from playtrace.evaluation.validation import NothingToCompare
 from playtrace.movement.selection import Summary, exact_if_constant, ratio, summarise
-from playtrace.validation import NothingToCompare
 
 
 def _membership(fold: np.ndarray, n_folds: int) -> csc_array:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.compiling import compiled
 from playtrace.movement.conditions import Where, holds
 from playtrace.movement.steps import Steps, steps_of
+from playtrace.support.compiling import compiled
 
 ANGLES = pd.RangeIndex(181, name="angle")
 

@@ -8,12 +8,17 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from playtrace.labels import per_player, plain_bot, players_of
+from playtrace.evaluation.labels import per_player, plain_bot, players_of
+from playtrace.evaluation.validation import (
+    UNDECIDED,
+    NoAngleKept,
+    NothingToCompare,
+    PlayerClassifier,
+)
 from playtrace.movement import _fast, selection
 from playtrace.movement.bins import Bins, warn_if_cut
 from playtrace.movement.distances import terms
 from playtrace.movement.selection import ratio
-from playtrace.validation import UNDECIDED, NoAngleKept, NothingToCompare, PlayerClassifier
 
 Ranges = Iterable[int | tuple[int, int]]
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import false_discovery_control, ttest_ind_from_stats
 from sklearn.base import clone
 
-from playtrace.validation import NothingToCompare
+from playtrace.evaluation.validation import NothingToCompare
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from playtrace.datasets.labelled import BENCHMARK
 from playtrace.plots.style import at_width, mark_data
-from playtrace.study import BENCHMARK
 
 
 def _wrapped(names: pd.Index, letters: int) -> list[str]:
@@ -17,7 +17,7 @@ def _wrapped(names: pd.Index, letters: int) -> list[str]:
 
 def _kinds(names: pd.Index) -> str:
     """What the rows rest on."""
-    words = " ".join(BENCHMARK.get(name, ["your own"])[0] for name in names)
+    words = " ".join(BENCHMARK[name].data if name in BENCHMARK else "your own" for name in names)
     return ", ".join(k for k in ("recorded", "simulated", "public", "your own") if k in words)
 
 

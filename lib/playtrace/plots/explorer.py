@@ -10,15 +10,16 @@ import ipywidgets as widgets
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from playtrace.datasets.labelled import BENCHMARK, Study
+from playtrace.filters.comparison import Trial, measures
+from playtrace.filters.filter import Filter
+from playtrace.filters.players import Players
 from playtrace.plots.controls import CONTROLS, IN_VIEW, NONE, control, panel, settings_of
 from playtrace.plots.filters import draw, headline, players_from
 from playtrace.plots.filters import filter_view as filter_view
 from playtrace.plots.style import mark_data
 from playtrace.settings import as_html
-from playtrace.study import BENCHMARK, Study, fresh_players
-from playtrace.study.comparison import Trial, measures
-from playtrace.study.filter import Filter
-from playtrace.study.players import Players
+from playtrace.study import fresh_players
 
 _NOBODY, _GIVEN = "", "as given"
 _CELL = "padding: 0 1em; text-align: left; line-height: 1.5; max-width: 880px"
@@ -90,7 +91,7 @@ class _Explorer:
         self.trial: Trial | None = None
         is_given = self.data.value == _GIVEN
         self.source = self.names["players"] if is_given else repr(self.data.value)
-        self.words = self.kind if is_given else BENCHMARK[self.data.value][0]
+        self.words = self.kind if is_given else BENCHMARK[self.data.value].data
         try:
             settings = self.typed = settings_of(self.controls)
             if "selector" in settings:

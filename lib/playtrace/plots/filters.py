@@ -10,14 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
+from playtrace.datasets.labelled import labelled
+from playtrace.evaluation.validation import NothingToCompare
+from playtrace.filters.comparison import Trial
+from playtrace.filters.filter import Filter
+from playtrace.filters.players import Players
 from playtrace.movement.prototypes import PrototypeClassifier
 from playtrace.movement.steps import first_seconds
 from playtrace.plots import movement
 from playtrace.plots.style import at_width
-from playtrace.study.comparison import Trial
-from playtrace.study.filter import Filter
-from playtrace.study.players import Players
-from playtrace.validation import NothingToCompare
 
 _LONGEST_PATH = 2200  # moves; more make a blot, and slowly
 #: The panels on a screen, in inches: left, top, width and height. They are the prototypes and the
@@ -156,8 +157,6 @@ def draw(trial: Trial, player: Any = None, width: float | None = None) -> Figure
 
 def players_from(name: str) -> Players:
     """The players of one of `datasets.benchmark`'s data sets."""
-    from playtrace.datasets._benchmark import labelled  # public games load only when asked for
-
     return Players(*labelled(name))
 
 

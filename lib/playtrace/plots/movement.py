@@ -15,7 +15,7 @@ from playtrace.plots.style import COLORS, log_axis
 ANGLE_LABEL = "angle (degrees; 180 is straight ahead)"
 
 
-def class_colors(classes: pd.Index | np.ndarray | list[str]) -> dict[str, str]:
+def class_colors(classes: pd.Index | np.ndarray | list) -> dict:
     """The shared colour of each class that has one, and the style's cycle for the others."""
     return {name: COLORS.get(name, f"C{i}") for i, name in enumerate(classes)}
 

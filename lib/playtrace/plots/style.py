@@ -17,7 +17,8 @@ from matplotlib.font_manager import findfont, get_font, get_font_names
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from playtrace import settings, workspace
+from playtrace import settings
+from playtrace.support import workspace
 
 STYLE_SHEET = Path(__file__).with_name("playtrace.mplstyle")
 PRINT_SHEET = STYLE_SHEET.with_name("print.mplstyle")

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from playtrace.compiling import compiled
 from playtrace.movement.steps import Steps
+from playtrace.support.compiling import compiled
 
 COARSE_TICK_S = 0.1  #: a clock with this tick or more puts gaps into the wrong classes
 MAX_TICK_S = 1  #: and on a coarser clock than this, the pace cannot even be estimated

@@ -8,12 +8,12 @@ from typing import Any, Self
 import pandas as pd
 
 from playtrace import datasets
+from playtrace.filters.filter import Filter
 from playtrace.screening import calibration, files
 from playtrace.screening.cells import in_cells
 from playtrace.screening.logs import Logs
 from playtrace.screening.scoring import Scorer
 from playtrace.screening.training import Training, people_of, ways
-from playtrace.study.filter import Filter
 
 BUNDLED = Path(__file__).with_name("bundled.json")
 DEFAULT_BOTS = ("openkore-2008", "openkore-2026")

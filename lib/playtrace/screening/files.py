@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace import workspace
+from playtrace.filters.filter import Filter
 from playtrace.movement.angles import ANGLES
 from playtrace.screening.cells import LONG_STEP
 from playtrace.screening.scoring import Scorer
-from playtrace.study.filter import Filter
+from playtrace.support import workspace
 
 FORMAT, VERSION = "playtrace detector", 3
 #: The bundled detector's filter and training. Files before version 3 had no other filter.

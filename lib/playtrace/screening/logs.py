@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from playtrace.compiling import compiled
+from playtrace.filters.counting import count
+from playtrace.filters.filter import Filter
 from playtrace.movement.kinds import turn_kinds
 from playtrace.movement.steps import GAP_CAP_S, Steps, first_seconds, steps_of
 from playtrace.read.logs import is_timed
 from playtrace.screening import cells
-from playtrace.study.counting import count
-from playtrace.study.filter import Filter
+from playtrace.support.compiling import compiled
 
 #: The lengths of observation that get a threshold of their own, in seconds of moving.
 LENGTHS_S = (10, 15, 20, 30, 45, 60, 90, 120, 200, 300, 450, 600)

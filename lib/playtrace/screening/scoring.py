@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace import validation
+from playtrace.evaluation import validation
+from playtrace.filters.filter import Filter, scored
 from playtrace.movement.bins import Bins
 from playtrace.screening.cells import turning_weights
 from playtrace.screening.logs import counts_cells
-from playtrace.study.filter import Filter, scored
 
 _USUAL_STEPS = 30  # are added to a log for its novelty, or chance would make the shortest strangest
 _NO_MODEL: Any = None, np.nan

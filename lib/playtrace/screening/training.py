@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from playtrace.evaluation.folds import group_numbers
+from playtrace.filters.filter import RECOMMENDED_FILTER, Filter
 from playtrace.movement.angles import angle_counts, prototype
 from playtrace.screening.calibration import observe
 from playtrace.screening.cells import LONG_STEP
 from playtrace.screening.logs import MIN_STEPS, Logs, counts_cells
 from playtrace.screening.scoring import Scorer, learned
-from playtrace.study.filter import RECOMMENDED_FILTER, Filter
-from playtrace.validation import folds_of
 
 _FOLDS = 20  # so up to this many known people are left out one at a time
 
 
 def people_of(players: pd.Index, groups: Any) -> pd.Series:
     """By player: their person's number, from 0."""
-    return pd.Series(folds_of(groups, np.zeros(len(players)), players), players)
+    return pd.Series(group_numbers(groups, np.zeros(len(players)), players), players)
 
 
 def ways(filter: Filter, uses_gaps: bool) -> list[bool]:

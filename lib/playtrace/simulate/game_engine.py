@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playtrace.compiling import compiled
+from playtrace.support.compiling import compiled
 
 KILLER, INEXPERIENCED, EXPERIENCED, MONSTER = range(4)
 POTION, FOOD, KEY, DOOR = range(4)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from playtrace.compiling import compiled
+from playtrace.support.compiling import compiled
 
 MAP_CELLS = 200
 SCREEN_CELLS = 14  #: how far a player sees, and can click

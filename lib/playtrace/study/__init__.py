@@ -10,66 +10,21 @@ import numpy as np
 import pandas as pd
 
 from playtrace import datasets
+from playtrace.datasets.labelled import HEROES, Study, combine, heroes_people
+from playtrace.evaluation.validation import leave_one_out
 from playtrace.intervals import share
 from playtrace.movement.prototypes import NoAnglesWarning, PrototypeClassifier
 from playtrace.movement.steps import first_seconds
 from playtrace.parallel import parallel_map
 from playtrace.simulate.humans import simulate_humans
-from playtrace.validation import leave_one_out
 
-#: The names under which `movement_studies` takes the public people, and whether only clicks count.
-HEROES = {"heroes": False, "heroes-clicks": True}
-#: `datasets.benchmark`'s sets: the kind of data; and a function of `datasets`, or else the people
-#: as `movement_studies` calls them and the folders of recorded bots.
-_SIMULATED, _PUBLIC = "recorded bots, simulated humans", "recorded bots, public humans"
-BENCHMARK: Mapping[str, tuple[Any, ...]] = MappingProxyType(
-    {
-        "2008 bots, simulated people": (_SIMULATED, None, "openkore-2008"),
-        "2026 bots, simulated people": (_SIMULATED, None, "openkore-2026"),
-        "tuned bots, simulated people": (_SIMULATED, None, "tuned-2008", "tuned-2026"),
-        "2008 bots, Heroes": (_PUBLIC, "heroes", "openkore-2008"),
-        "2008 bots, Heroes clicks": (_PUBLIC, "heroes-clicks", "openkore-2008"),
-        "tap game": ("public (a tap game)", "tap_game"),
-        "StarCraft II": ("public (StarCraft II), model-labelled", "starcraft"),
-    }
-)
 _VERSIONS = {"openkore-2008", "openkore-2026"}
 _FRESH_SEED = 1_000_003  # far from the seeds of the draws
-
-
-class Study(NamedTuple):
-    """A moves table, each player's class, and the words for what kind of data that is."""
-
-    moves: pd.DataFrame
-    labels: pd.Series
-    data: str
-
-
-def combine(bots: pd.DataFrame, humans: pd.DataFrame, kind: str = "simulated") -> Study:
-    """Join two moves tables and label their players; `kind` says what the humans are."""
-    labels = {player: "bot" for player in bots.player.unique()}
-    if both := labels.keys() & set(humans.player.unique()):
-        raise ValueError(f"Player {min(both)!r} is among both the bots and the humans. Rename one.")
-    labels |= {player: "human" for player in humans.player.unique()}
-    return Study(
-        pd.concat([bots, humans], ignore_index=True),
-        pd.Series(labels, name="label").rename_axis("player").sort_index(),
-        f"recorded bots, {kind} humans",
-    )
 
 
 def kind_of_people(humans: str | None) -> str:
     """Whether the `humans` of `movement_studies` are simulated, public or recorded."""
     return "simulated" if humans is None else "public" if humans in HEROES else "recorded"
-
-
-def heroes_people(name: str, seconds: float | None) -> pd.DataFrame:
-    """Each person's first game of ten minutes or more (the paper's rule), from their first move."""
-    moves = datasets.heroes(clicks_only=HEROES[name])
-    moves = moves.assign(time=moves.time - moves.groupby("player").time.transform("min"))
-    long = moves.player[moves.time >= 600].drop_duplicates()
-    first = long[~long.str.partition(" game")[0].duplicated()]
-    return first_seconds(moves[moves.player.isin(first)], seconds)
 
 
 def movement_studies(

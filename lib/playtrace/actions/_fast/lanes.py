@@ -12,7 +12,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from playtrace import compiling
+from playtrace.support import compiling
 
 LANES = 8
 

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import playtrace as pt
-from playtrace.validation import NoAngleKept
+from playtrace.evaluation.validation import NoAngleKept
 
 RNG = np.random.default_rng(0)
 LABELS = pd.Series(["bot", "human"] * 7, [f"p{i}" for i in range(14)])

@@ -4,7 +4,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 import playtrace as pt
-from playtrace.labels import per_player, plain_bot
+from playtrace.evaluation.labels import per_player, plain_bot
 
 IDS = pd.Index(["1", "10", "2"], name="player")  # as text sorts them
 BY_NUMBER = pd.Series(["a", "b", "c"], [1, 2, 10])

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from playtrace import datasets
+from playtrace.filters.comparison import compare_filters
 from playtrace.parallel import parallel_map
-from playtrace.study.comparison import compare_filters
 
 
 def benchmark_filters(

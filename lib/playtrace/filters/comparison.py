@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.intervals import accuracies, balanced, deal
+from playtrace.evaluation.accuracy import accuracies, balanced
+from playtrace.evaluation.folds import deal
+from playtrace.evaluation.validation import NothingToCompare
+from playtrace.filters.filter import Filter
+from playtrace.filters.players import OUTCOMES, Players
 from playtrace.parallel import each_warning_once
-from playtrace.study.filter import Filter
-from playtrace.study.players import OUTCOMES, Players
-from playtrace.validation import NothingToCompare
 
 _FOLDS = 5  # where the cross-validation is repeated: for the AUC, and for the intervals
 _AUC_ROUNDS = 4

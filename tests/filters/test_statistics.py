@@ -10,7 +10,8 @@ from simulated_studies import compared, rates, study
 from sklearn.linear_model import LogisticRegression
 
 import playtrace as pt
-from playtrace.intervals import accuracies, deal
+from playtrace.evaluation.accuracy import accuracies
+from playtrace.evaluation.folds import deal
 
 
 @pytest.mark.slow

@@ -12,8 +12,9 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import playtrace as pt
 from playtrace import datasets
-from playtrace.datasets import _benchmark
-from playtrace.study import BENCHMARK, movement_studies
+from playtrace.datasets import labelled
+from playtrace.datasets.labelled import BENCHMARK
+from playtrace.study import movement_studies
 
 pytestmark = pytest.mark.filterwarnings("error")
 public = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
@@ -199,7 +200,7 @@ def test_without_a_network_the_benchmark_runs_what_it_can_and_names_the_rest(mon
 
     for name in ("heroes", "tap_game", "starcraft"):
         monkeypatch.setattr(datasets, name, offline)
-    _benchmark._loaded.cache_clear()
+    labelled._loaded.cache_clear()
     with pytest.warns(UserWarning, match="Heroes clicks; tap game; StarCraft II. No network."):
         table = pt.benchmark_filters({"paper": {}, "$mine$": {"distance": "l1"}})
     assert table.data.unique().tolist() == list(BENCHMARK)[:3]

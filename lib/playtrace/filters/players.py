@@ -6,21 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from playtrace.labels import out_of_order, per_player, plain_bot
+from playtrace.evaluation.folds import group_numbers
+from playtrace.evaluation.labels import by_id, plain_bot
+from playtrace.evaluation.validation import UNDECIDED
+from playtrace.filters.counting import Counted, count
 from playtrace.movement.steps import steps_of
-from playtrace.study.counting import Counted, count
-from playtrace.validation import UNDECIDED, folds_of
 
 OUTCOMES = ("right", "accused", "missed", UNDECIDED)
-
-
-def _matched(values: Any, ids: pd.Index, moves: pd.DataFrame, what: str) -> np.ndarray:
-    """`per_player`. Moves have no row per player, so a list's order must be beyond doubt."""
-    values = values.ravel().tolist() if isinstance(values, np.ndarray) else values
-    matched, appearing = per_player(values, ids, what), pd.Index(moves.player.unique().tolist())
-    if per_player(values, appearing, what)[appearing.get_indexer(ids)].tolist() != matched.tolist():
-        raise out_of_order(what, ids)
-    return matched
 
 
 def _flag(labels: Any) -> Any:
@@ -47,7 +39,7 @@ class Players:
         self, moves: pd.DataFrame, labels: Any, groups: Any = None, bot: Any = None
     ) -> None:
         self.moves, self.ids = moves, steps_of(moves).players
-        self.labels = _matched(labels, self.ids, moves, "label")
+        self.labels = by_id(labels, self.ids)
         classes = np.unique(self.labels).tolist()
         if len(classes) != 2:
             raise ValueError(f"Label the players with two classes, not {classes}.")
@@ -58,8 +50,8 @@ class Players:
                 f"bot={classes[1]!r}, or call the classes 'bot' and 'human'."
             )
         self.human, self.is_bot = classes[1 - classes.index(self.bot)], self.labels == self.bot
-        self.names = self.ids if groups is None else _matched(groups, self.ids, moves, "group")
-        self.groups = folds_of(None if groups is None else self.names, self.labels, self.ids)
+        self.names = self.ids if groups is None else by_id(groups, self.ids, "group")
+        self.groups = group_numbers(None if groups is None else self.names, self.labels, self.ids)
         self._counted: dict[Any, tuple[Counted, Any]] = {}
 
     def counted(self, as_shares: bool, settings: Mapping[str, Any]) -> Counted:

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from playtrace import validation
-from playtrace.intervals import balanced
+from playtrace.evaluation import validation
+from playtrace.evaluation.accuracy import balanced
+from playtrace.evaluation.validation import UNDECIDED, NothingToCompare
+from playtrace.filters import counting
+from playtrace.filters.players import Players
 from playtrace.movement.prototypes import PrototypeClassifier
-from playtrace.study import counting
-from playtrace.study.players import Players
-from playtrace.validation import UNDECIDED, NothingToCompare
 
 #: Our choice, made with every data set of `datasets.benchmark` in view. Notebook 13 has the case.
 RECOMMENDED_FILTER: dict[str, Any] = {"counts": "strides", "alpha": None, "distance": "likelihood"}

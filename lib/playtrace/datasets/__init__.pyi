@@ -1,0 +1,13 @@
+from ._download import DataUnavailable as DataUnavailable
+from ._download import public_data_cached as public_data_cached
+from ._hanabi import hanabi as hanabi
+from ._heroes import heroes as heroes
+from ._ragnarok_replays import ragnarok_replays as ragnarok_replays
+from ._recorded import bot_manifest as bot_manifest
+from ._recorded import capture_path as capture_path
+from ._recorded import recorded_bots as recorded_bots
+from ._recorded import recorded_humans as recorded_humans
+from ._recorded import server_log as server_log
+from ._starcraft import starcraft as starcraft
+from ._tap_game import tap_game as tap_game
+from .labelled import benchmark as benchmark

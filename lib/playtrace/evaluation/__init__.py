@@ -1,0 +1,1 @@
+"""For any classifier: labels, folds, the one cross-validation, and how sure an accuracy is."""

@@ -1,0 +1,129 @@
+"""How sure an accuracy is, and whether one method's lead over another could be chance.
+
+Held-out verdicts share their training data, so they are not independent, least of all where there
+is little to learn. We therefore measure each variance twice, and take the larger.
+
+- Repeat the whole cross-validation on disjoint halves of the players, and see how far the halves
+  disagree (after Nadeau and Bengio, 2003). The whole study has twice the players of a half, so it
+  gets half their variance.
+- Treat the groups of players as independent, and see how far they disagree.
+
+``bench_movement.py statistics`` measures the false alarms, the coverage and the power.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.linalg import norm
+from numpy.typing import ArrayLike
+from scipy.special import stdtr, stdtrit
+
+from playtrace.evaluation.folds import deal
+from playtrace.intervals import interval
+
+COLUMNS = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]
+_FREEDOM = 16  # the degrees of freedom of the halves' variance: so many pairs of halves
+_GROUPS_PER_PART = 20  # a study with more in every class is cut into more parts, which is quicker
+#: Added to each class's sum of squares, as Agresti and Min (2005) add to a table's cells. Without
+#: it, two methods that happen to agree on every player would seem to be equal for certain.
+_UNSEEN = 0.5
+
+#: From some players' positions to their table of who is right, by a cross-validation among them.
+Judge = Callable[[np.ndarray], ArrayLike]
+
+
+def balanced(right: ArrayLike, labels: ArrayLike) -> np.ndarray:
+    """The mean of the classes' shares `right`; for players x methods, one for each method."""
+    right = np.asarray(right, float)
+    labels = np.asarray(labels)
+    return np.mean([right[labels == name].mean(axis=0) for name in pd.unique(labels)], axis=0)
+
+
+def tested(lead: float, error: float, freedom: float) -> list[float]:
+    """The p-value of a `lead` with this standard `error`, then the lead and its 95% interval."""
+    reach = stdtrit(freedom, 0.975) * error
+    p = 2 * stdtr(freedom, -abs(lead) / error)
+    return [p, lead, max(lead - reach, -1), min(lead + reach, 1)]
+
+
+def _exact_reach(right: np.ndarray, target: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """How far down and up the interval of a balanced accuracy reaches, for independent groups.
+
+    A group's logs are taken to stand or fall together: a class is worth (Σm)² / Σm² players, for
+    groups of m logs. Each class gets its exact interval, so that a perfect score is still unsure.
+    """
+    reaches = []
+    for own in target == np.unique(target)[:, None]:
+        size = own.sum() ** 2 / (np.bincount(groups[own]) ** 2).sum()
+        rate = right[own].mean()
+        reaches.append(interval(rate * size, size) - rate)
+    return norm(reaches, axis=0) / len(reaches)
+
+
+def _paired_error(gains: np.ndarray, target: np.ndarray, groups: np.ndarray) -> float:
+    """The standard error of a lead, from each player's gain, for independent groups."""
+    sizes = np.bincount(target)
+    deviations = gains - (np.bincount(target, gains) / sizes)[target]
+    by_group = np.bincount(groups, deviations / sizes[target])
+    return math.sqrt(by_group @ by_group + (_UNSEEN / sizes**2).sum()) / len(sizes)
+
+
+def accuracies(
+    judge: Judge, right: pd.DataFrame, labels: ArrayLike, groups: np.ndarray
+) -> pd.DataFrame:
+    """Each method's balanced accuracy and its lead over the first, with 95% intervals and a test.
+
+    Parameters
+    ----------
+    judge
+        ``judge(rows)`` cross-validates on just the players at those positions, and returns their
+        table of `right`. It has NaN for a method that cannot be run on so few.
+    right
+        Players x methods: whether the held-out verdict is right, or what share of a player's are.
+    labels, groups
+        Each player's class, and the person or program behind them.
+
+    Returns
+    -------
+    DataFrame
+        By method, the `COLUMNS`. ``p`` is below 0.05 exactly when the lead's interval leaves out
+        0. ``measured`` is False where `judge` failed, which widens the intervals.
+    """
+    target = pd.factorize(np.asarray(labels))[0]
+    groups = pd.factorize(np.asarray(groups))[0]
+    fewest = pd.Series(groups).groupby(target).nunique().min()
+    parts = int(np.clip(fewest // _GROUPS_PER_PART, 2, 9))
+    rounds = math.ceil(_FREEDOM / (parts - 1))
+    repeats = np.empty((rounds, parts, right.shape[1]))
+    for seed, part in np.ndindex(rounds, parts):
+        rows = np.flatnonzero(deal(target, groups, parts, seed) == part)
+        repeats[seed, part] = balanced(judge(rows), target[rows])
+
+    accuracy = balanced(right, target)
+    # More players should not do worse. Where they do, leaving one out has tipped the balance of
+    # the classes against them, and we count the shortfall as error too.
+    shortfall = np.fmax(repeats.mean(axis=(0, 1)) - accuracy, 0)
+
+    def repeated_error(weights: np.ndarray) -> float:
+        """The standard error of a weighted sum of the methods' accuracies, from the parts."""
+        sums = repeats[..., weights != 0] @ weights[weights != 0]
+        # Parts that could not be judged are taken to disagree as much as one right and one wrong.
+        variances = np.nan_to_num(sums.var(axis=1, ddof=1), nan=0.5)
+        return math.sqrt(variances.mean() / parts + (shortfall @ weights) ** 2)
+
+    freedom = np.clip(2 * (fewest - 1), 1, _FREEDOM)
+    verdicts = right.to_numpy(float).T
+    alone = np.eye(len(verdicts))
+    table = np.full((len(verdicts), len(COLUMNS)), np.nan)
+    for method, own in enumerate(verdicts):
+        reach = stdtrit(freedom, 0.975) * repeated_error(alone[method])
+        down, up = np.maximum(_exact_reach(own, target, groups), reach)
+        table[method, :3] = np.clip(accuracy[method] + np.array([0, -down, up]), 0, 1)
+        if method:
+            paired = _paired_error(own - verdicts[0], target, groups)
+            error = max(repeated_error(alone[method] - alone[0]), paired)
+            table[method, 3:] = tested(accuracy[method] - accuracy[0], error, freedom)
+    measured = np.isfinite(repeats).all(axis=(0, 1))
+    return pd.DataFrame(table, right.columns, COLUMNS).assign(measured=measured)

@@ -1,0 +1,1 @@
+"""`Filter`, which counts, selects and classifies; and comparisons of filters."""

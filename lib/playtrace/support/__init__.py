@@ -1,0 +1,1 @@
+"""Plumbing that no method depends on: where files live, compiling, and LaTeX."""
