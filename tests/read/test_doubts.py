@@ -113,7 +113,7 @@ def test_one_players_actions_with_spare_columns(game):
 def test_other_events_among_the_moves(people, follow, save, name):
     mixed = people.assign(**{name: np.resize(["MoveTo", "MoveTo", "death"], len(people))})
     for source in mixed, save(mixed.to_csv(index=False), "a"), save(mixed.to_parquet(), "b"):
-        assert_frame_equal(follow(read_moves, source, "'death' beside moves"), read_moves(people))
+        assert_frame_equal(follow(read_moves, source, "'death'"), read_moves(people))
 
 
 @pytest.mark.filterwarnings("error")

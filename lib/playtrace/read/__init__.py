@@ -6,4 +6,5 @@
 """
 
 from playtrace.read.captures import capture_packets, capture_payloads
+from playtrace.read.errors import Ambiguous
 from playtrace.read.sources import load, read_actions, read_moves

@@ -10,7 +10,8 @@ from dpkt.tcp import TH_ACK, TH_FIN, TH_RST, TH_SYN
 
 from playtrace.read import ragnarok
 from playtrace.read.connections import LOST, MOVES_AS_PROOF, Connection
-from playtrace.read.files import Input, opened, some
+from playtrace.read.errors import some
+from playtrace.read.files import Input, opened
 from playtrace.read.pcap import Flow, tcp_segments
 from playtrace.read.versions import Client, candidates
 

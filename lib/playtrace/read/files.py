@@ -6,24 +6,18 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from playtrace.read.errors import LimitError, naming
 
 MAX_UNPACKING_RATIO = 200  # real logs and captures shrink 3 to 30 times
 ALWAYS_UNPACKED_BYTES = 64 << 20
 MAX_WHOLE_FILE_BYTES = 2 << 30  # tables and replays are held in memory; captures are streamed
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-
-
-class LimitError(ValueError):
-    """A file is past one of the stated limits."""
-
-
-class NeedsOption(ValueError):
-    """A log is sound, but an option must say how to read it. Such a file is never skipped."""
 
 
 class Input:
@@ -75,28 +69,15 @@ def _unpacked(raw: Any) -> Any:
 @contextmanager
 def opened(path: Path) -> Iterator[Input]:
     """Open `path`. Whatever goes wrong inside the block becomes a ValueError that names it."""
-    try:
-        with path.open("rb") as raw:
-            file = Input(_unpacked(raw), path.stat().st_size)
-            if not file.head:
-                raise ValueError("the file is empty. Record or export it again.")
-            yield file
-    except _DAMAGE as error:
-        if isinstance(error, OSError) and error.errno:
-            raise ValueError(f"{path}: {error.strerror}. Check the path.") from None
-        cause = f"the workbook, zip, bzip2, xz or gzip data is damaged ({error})"
-        raise ValueError(f"{path}: {cause}. Save it as CSV, or copy it again.") from None
-    except ValueError as error:
-        kind = NeedsOption if isinstance(error, NeedsOption) else ValueError
-        raise kind(f"{path}: {error}") from None
-
-
-def some(items: Iterable[object], most: int = 5, separator: str = ", ") -> str:
-    """List the first few items for a message.
-
-    >>> some("abcd", most=2)
-    'a, b, and 2 more'
-    """
-    texts = [str(item) for item in items]
-    rest = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
-    return separator.join(texts[:most] + rest)
+    with naming(path):
+        try:
+            with path.open("rb") as raw:
+                file = Input(_unpacked(raw), path.stat().st_size)
+                if not file.head:
+                    raise ValueError("the file is empty. Record or export it again.")
+                yield file
+        except _DAMAGE as error:
+            if isinstance(error, OSError) and error.errno:
+                raise ValueError(f"{error.strerror}. Check the path.") from None
+            cause = f"the workbook, zip, bzip2, xz or gzip data is damaged ({error})"
+            raise ValueError(f"{cause}. Save it as CSV, or copy it again.") from None

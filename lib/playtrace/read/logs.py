@@ -9,7 +9,8 @@ import pandas as pd
 
 from playtrace.read.captures import read_capture
 from playtrace.read.columns import as_mapping
-from playtrace.read.files import Input, NeedsOption, opened
+from playtrace.read.errors import NeedsUser
+from playtrace.read.files import Input, opened
 from playtrace.read.pcap import is_capture
 from playtrace.read.versions import Keys, candidates
 
@@ -36,6 +37,7 @@ class Options:
     by_file: bool = False
     order: str | None = None
     positions: bool = False
+    events: list[str] | None = None
 
     def __post_init__(self) -> None:
         self.columns, self.clients = as_mapping(self.columns), candidates(self.client, self.keys)
@@ -46,7 +48,7 @@ class Options:
 
     def check(self, name: str, valid: bool, expected: str) -> None:
         if getattr(self, name) is not None and not valid:
-            raise NeedsOption(f"{name} must be {expected}, not {getattr(self, name)!r}.")
+            raise NeedsUser(f"{name} must be {expected}, not {getattr(self, name)!r}.")
 
 
 @dataclass

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from playtrace.read.files import NeedsOption, some
+from playtrace.read.errors import ask, some
 from playtrace.read.logs import COLUMNS, UNIX_SECONDS, Options, starts
 
 _CHANCE_REPEATS = 3  # rows in which two parts may agree by chance, if their clocks start from 0
@@ -168,10 +168,9 @@ def in_order(table: pd.DataFrame, options: Options, notes: list[str]) -> pd.Data
         if again.any() and (len(restarts) or brief > max(1, len(first) / 4)):
             table, restarts = _by_segment(table)
     if len(restarts) and not options.order:
-        raise NeedsOption(
-            f"the clock runs back {len(restarts):,} time(s), as at row {abs(restarts[0])}. If it "
-            "restarts there, give order='file'; if the rows are only out of order, order='time'. "
-            "Or name a column of rounds ('segment') or of players ('player') in `columns`."
+        ask(
+            f"the clock runs back {len(restarts):,} time(s), as at row {abs(restarts[0])}",
+            {"if it restarts there": {"order": "file"}, "to sort the rows": {"order": "time"}},
         )
     return _undoubled(table, notes) if options.kind == "moves" else table
 
@@ -199,6 +198,6 @@ def joined(
     overlaps = f"{len(names):,} player(s) are in several files at the same time ({some(names)})"
     remedy = "If they are different players with one id, give by_file=True"
     if table.time[table.player.isin(names)].max() > UNIX_SECONDS[0]:
-        raise ValueError(f"{overlaps}. {remedy}; to merge the files' rows, order='time'.")
+        ask(overlaps, {"if they differ": {"by_file": True}, "to merge them": {"order": "time"}})
     notes.append(f"{overlaps}; their files were put one after another. {remedy}")
     return ordered

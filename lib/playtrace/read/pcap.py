@@ -10,7 +10,8 @@ import dpkt
 from dpkt import pcapng
 from dpkt.ethernet import Ethernet
 
-from playtrace.read.files import Input, LimitError
+from playtrace.read.errors import LimitError
+from playtrace.read.files import Input
 
 MAX_RECORD_BYTES = 16 << 20
 _PCAPNG = b"\x0a\x0d\x0d\x0a"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from playtrace.parallel import parallel_map
-from playtrace.read.files import NeedsOption
+from playtrace.read.errors import NeedsUser
 from playtrace.read.logs import Log, Options, read_log
 
 _WORTH_PROCESSES_BYTES = 4 << 20  # less is read before they have started
@@ -59,7 +59,7 @@ def _read(item: _Item, options: Options) -> Log | str:
     try:
         return read_log(item.source, options)
     except ValueError as error:
-        if item.named or isinstance(error, NeedsOption):
+        if item.named or isinstance(error, NeedsUser):
             raise
         return str(error)
 

@@ -12,7 +12,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from playtrace.read.files import some
+from playtrace.read.errors import some
 from playtrace.read.logs import COLUMNS, ROW_NUMBERS, Log, Options, read_log, starts
 
 One: TypeAlias = str | os.PathLike[str] | pd.DataFrame

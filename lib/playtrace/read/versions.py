@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from playtrace.read.files import some
+from playtrace.read.errors import some
 
 Keys = str | Sequence[int | str] | None
 

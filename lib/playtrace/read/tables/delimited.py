@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from playtrace.read.files import some
+from playtrace.read.errors import some
 from playtrace.read.tables.headers import Wanted
 
 MAX_LINE_BYTES = 4 << 20

@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from playtrace.read.files import NeedsOption, some
+from playtrace.read.errors import ask, some
 from playtrace.read.logs import UNIX_SECONDS, Options
 from playtrace.read.tables import values
 from playtrace.read.tables.delimited import Raw
@@ -14,7 +14,7 @@ from playtrace.read.tables.headers import SPARE, named_like
 from playtrace.read.tables.times import GIVE_UNIT
 
 PLAUSIBLE_GAP_S = (0.001, 15)  # the median time between one player's moves
-_MOVING = re.compile("(?i)(?<!re)mov[ei]|walk|run|click")
+_MOVING = re.compile("(?i)move(to)?|walk|run|click")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d:\d\d|1\d{9}(\d{3})*(\.|$)")
 
 
@@ -32,7 +32,7 @@ def _steps(table: pd.DataFrame, name: str) -> np.ndarray:
 def _ask(doubt: str, role: str, name: str, options: Options, other: str = "") -> NoReturn:
     """Ask whether the column `name` is that of `role`. Leaving out `other`, or `role`, says no."""
     yes, no = {**options.columns, role: name}, {**options.columns, other or role: None}
-    raise NeedsOption(f"{doubt}. If so, give columns={yes}; if not, columns={no}.")
+    ask(doubt, {"if so": {"columns": yes}, "if not": {"columns": no}})
 
 
 def about_missing_players(table: pd.DataFrame, raw: Raw, options: Options) -> None:
@@ -97,15 +97,22 @@ def about_one_player(table: pd.DataFrame, raw: Raw, options: Options, notes: lis
         )
 
 
-def about_events(events: pd.Series, raw: Raw, options: Options) -> None:
+def about_events(events: pd.Series, raw: Raw, options: Options) -> pd.Series:
     """A log of all events has coordinates for deaths and hits too, which nobody clicked."""
-    kinds = values.names(events).dropna().unique()
-    others = [repr(kind) for kind in kinds if not _MOVING.search(kind)]
-    if 0 < len(others) < len(kinds):
-        raise NeedsOption(
-            f"{raw.names['event']!r} holds {some(others)} beside moves. Remove those rows; or, if "
-            f"they are clicked targets too, give columns={options.columns | {'event': None}}."
+    events = values.names(events)
+    if options.events:
+        return events.isin(options.events)
+    kinds = events.dropna().unique()
+    moving = [kind for kind in kinds if _MOVING.fullmatch(kind)]
+    if moving and len(moving) < len(kinds):
+        ask(
+            f"{raw.names['event']!r} holds {some(map(repr, kinds))}",
+            {
+                "to read only those rows": {"events": moving},
+                "to read all": {"columns": {**options.columns, "event": None}},
+            },
         )
+    return pd.Series(True, events.index)
 
 
 def about_no_time(table: pd.DataFrame, raw: Raw, options: Options, notes: list[str]) -> None:
@@ -166,7 +173,8 @@ def about_positions(moves: pd.DataFrame) -> None:
     beside = np.maximum(length[:-2], length[2:]).clip(np.median(abs(moving)))
     leaps = (length[1:-1] > 2 * beside).mean()
     if straight > 0.9 or straight > 0.4 and on_time > 0.99 and leaps < 0.01:
-        raise NeedsOption(
-            f"the rows seem to be positions, sampled every {tick:.2g} s, in which "
-            "anyone looks like a bot. Log the targets that were clicked, or give positions=True."
+        ask(
+            f"the rows seem to be positions, sampled every {tick:.2g} s, in which anyone looks "
+            "like a bot. Log the targets that were clicked, if you can",
+            {"to read them as they are": {"positions": True}},
         )

@@ -16,7 +16,8 @@ import pyarrow.parquet
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
-from playtrace.read.files import Input, LimitError, NeedsOption, some
+from playtrace.read.errors import LimitError, NeedsUser, some
+from playtrace.read.files import Input
 from playtrace.read.tables.delimited import Raw, find_header, read_delimited
 from playtrace.read.tables.headers import Wanted
 
@@ -138,7 +139,7 @@ def _workbook(data: bytes, file: Input, wanted: Wanted, mark: str) -> bytes:
     best, *others = [name for name in fits if fits[name] == max(fits.values())] or [""]
     if others and fits[best] == len(wanted.required):
         rivals = some(map(repr, [best, *others]))
-        raise NeedsOption(f"sheets {rivals} each hold such a table. Save them apart, or hide some.")
+        raise NeedsUser(f"sheets {rivals} each hold such a table. Save them apart, or hide some.")
     return sheets.get(best, b"")
 
 
@@ -147,7 +148,7 @@ def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
         try:
             return data.decode(encoding).replace("\ufeff", "").encode()
         except LookupError:
-            raise NeedsOption(f"Unknown encoding {encoding!r}: give one like 'cp949'.") from None
+            raise NeedsUser(f"Unknown encoding {encoding!r}: give one like 'cp949'.") from None
         except UnicodeError:
             raise ValueError(f"the text is not {encoding}. Give another `encoding`.") from None
     text = UnicodeDammit(data, user_encodings=_ENCODINGS)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from playtrace.read.columns import Columns
-from playtrace.read.files import NeedsOption, some
+from playtrace.read.errors import NeedsUser, some
 
 _NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
 SYNONYMS = _NAMES["columns"]
@@ -52,12 +52,12 @@ class Wanted:
     def __post_init__(self) -> None:
         roles = [*self.required, *self.optional]
         if unknown := [role for role in self.chosen if role not in roles]:
-            raise NeedsOption(
+            raise NeedsUser(
                 f"`columns` maps our names ({', '.join(roles)}) to the table's, as in "
                 f"{{'player': 'who'}}; {some(unknown)} is not one of ours."
             )
         if needed := [role for role in self.required if self.chosen.get(role, role) is None]:
-            raise NeedsOption(f"`columns` cannot leave out {some(needed)}.")
+            raise NeedsUser(f"`columns` cannot leave out {some(needed)}.")
 
     def matches(self, role: str, names: Sequence[str]) -> list[int]:
         """The positions of the names that fit `role` best."""

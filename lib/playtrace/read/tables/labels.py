@@ -9,7 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from playtrace.read.columns import Columns, as_mapping
-from playtrace.read.files import opened, some
+from playtrace.read.errors import some
+from playtrace.read.files import opened
 from playtrace.read.tables import values
 from playtrace.read.tables.delimited import Raw
 from playtrace.read.tables.formats import from_frame, read_table

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from playtrace.read.files import Input, some
+from playtrace.read.errors import naming, some
+from playtrace.read.files import Input
 from playtrace.read.logs import UNIX_SECONDS, Log, Options, is_timed, positive, starts
 from playtrace.read.order import in_order
 from playtrace.read.tables import doubts, times, values
@@ -71,9 +72,10 @@ def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> L
     doubts.about_missing_players(table, raw, options)
     dropped = raw.dropped + len(raw.cells) - len(table)
     table, incomplete = _complete(table, notes)
-    if "event" in table:
-        doubts.about_events(table.pop("event"), raw, options)
     used = {"columns", "decimal", "encoding" if raw.delimiter else ""}
+    if "event" in table:
+        used.add("events")
+        table = table[doubts.about_events(table.pop("event"), raw, options)]
     timed &= "time" in table
     assumed = False  # whether the times are only taken to be seconds
     if "time" in table:
@@ -102,10 +104,8 @@ def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> L
 
 
 def read_frame(frame: pd.DataFrame, options: Options) -> Log:
-    try:
+    with naming("data frame"):
         return _tidy(from_frame(frame, _wanted(options)), options, [], is_timed(frame))
-    except ValueError as error:
-        raise ValueError(f"data frame: {error}") from None
 
 
 def read_file(file: Input, path: Path, options: Options) -> Log:

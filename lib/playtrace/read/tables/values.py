@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from playtrace.read.files import some
+from playtrace.read.errors import some
 
 #: How databases, spreadsheets and languages write "nothing". ``NA`` and ``Nan`` are names.
 NULLS = r"|\\N|\(?(NULL|null)\)?|\[NULL\]|None|NaN|nan|<NA>|N/A|n/a|undefined|#N/A|#[A-Z/0]+[!?]"
