@@ -15,7 +15,7 @@ LAST_CELL = """import sys, matplotlib.pyplot
 assert matplotlib.pyplot.get_fignums() == []
 print(*sys.modules)"""
 EXTENSIONS = {"screening", "discovery", "plots.evidence"}
-ON_DEMAND = {"read.tables", "read.replays", "support.latex"}
+ON_DEMAND = {"read.tables", "read.replays"}
 
 
 class Run(NamedTuple):

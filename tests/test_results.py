@@ -39,20 +39,52 @@ def test_a_table_keeps_its_own_column_called_data(tmp_path, monkeypatch):
     assert (tmp_path / "results/mine.csv").read_text() == "data,kind of data\ntap game,public\n"
 
 
-def test_latex_has_no_word_for_a_missing_value_and_no_e_in_a_number():
+def test_a_column_has_one_number_of_decimals_and_a_missing_value_is_blank():
     table = pd.DataFrame(
         {
             "n": pd.array([1200000, None, 3], "Int64"),
-            "name": ["a", None, 0.25],
-            "p": [0.5, 1.234e-7, None],
-            "lead": [-1234567.0, 2, 0],
+            "paper": ["0.90", None, "1"],
+            "p": [0.5, 1.234e-7, 0.00071],
+            "change": [-1234567.0, 2.25, None],
         }
     )
     assert as_latex(table, "simulated").splitlines()[4:7] == [
-        r"1200000 & a & 0.5 & $-$1234567 \\",
-        r" &  & $1.2 \times 10^{-7}$ & 2 \\",
-        r"3 & 0.25 &  & 0 \\",
+        r"1200000 & 0.90 & 0.500 & $-$1234567.00 \\",
+        r" &  & $<$0.001 & 2.25 \\",
+        r"3 & 1 & 0.001 &  \\",
     ]
+
+
+def test_a_comparison_is_printed_with_its_intervals_a_caption_and_a_label(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame(
+        [["paper", 0.9, 0.7412, 1, None, None, None], ["mine", 0.95, 0.8, 1, 0.05, -0.014, 0.11]],
+        columns=["filter", "accuracy", "low", "high", "lead", "lead_low", "lead_high"],
+    )
+    save_table(table, "mine.tex", "simulated", caption="At 5%.", label="tab:my_own")
+    lines = (tmp_path / "results/mine.tex").read_text().replace("{[}", "[").splitlines()
+    assert lines[2:4] == [r"\caption{At 5\%. Data: simulated.}", r"\label{tab:my_own}"]
+    assert lines[6:11] == [
+        r"filter & accuracy & lead \\",
+        r"\midrule",
+        r"paper & 0.90 [0.74, 1.00] &  \\",
+        r"mine & 0.95 [0.80, 1.00] & 0.05 [$-$0.01, 0.11] \\",
+        r"\bottomrule",
+    ]
+    with pytest.raises(ValueError, match="may hold only letters"):
+        save_table(table, "mine.tex", "simulated", label=r"a}\input{b")
+
+
+@pytest.mark.parametrize(
+    "index", [["mean", "std"], [60, 30], pd.MultiIndex.from_tuples([("a", 1), ("a", 2)])]
+)
+def test_every_digit_and_every_row_label_is_saved(index, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame({"start": [1798190000.123456, 1 / 3], "id": [2**62 + 1, 5]}, index)
+    save_table(table, "mine", "recorded")
+    labels = list(range(table.index.nlevels))
+    saved = pd.read_csv("results/mine.csv", index_col=labels, converters={"start": float})
+    pd.testing.assert_frame_equal(saved.drop(columns="data"), table, check_exact=True)
 
 
 def test_no_name_leads_a_script_into_figures(tmp_path, monkeypatch):

@@ -1,64 +1,84 @@
 """What a notebook reports: tables as CSV and LaTeX, its claims, and its closing finding."""
 
-import os
 import re
 import runpy
-from typing import Any
 
 import pandas as pd
 
 from playtrace import settings
 from playtrace.intervals import share as share  # the notebooks take it from here
-from playtrace.support import workspace
+from playtrace.support import latex, workspace
+from playtrace.support.aliases import FilePath
+
+#: Published tables are rounded, or another machine's last digits would change their files.
+_PUBLISHED_DIGITS = 6
 
 
-def _as_text(value: Any) -> Any:
-    formula = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
-    return f"'{value}" if formula else value
+def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its index as its first columns, unless that only counts the rows."""
+    names = table.index.names
+    if names == [None] and table.index.equals(pd.RangeIndex(len(table))):
+        return table
+    headings = ["" if name is None else name for name in names]
+    return table.reset_index(names=headings, allow_duplicates=True)
 
 
-def _with_index(table: pd.DataFrame) -> pd.DataFrame:
-    named = any(name is not None for name in table.index.names)
-    return table.reset_index(allow_duplicates=True) if named else table
+def _csv_cell(value: object, digits: int | None = None) -> object:
+    if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n")):
+        return f"'{value}"
+    if not isinstance(value, float) or pd.isna(value):
+        return value
+    if digits is not None:  # a large number, such as a time, still keeps its thousandths
+        value = float(f"{value:.{digits}g}") if abs(value) < 10 ** (digits - 3) else round(value, 3)
+    return str(value).removesuffix(".0")
 
 
-def as_csv(table: pd.DataFrame, digits: int = 6) -> str:
+def as_csv(table: pd.DataFrame, digits: int | None = None) -> str:
     """A table as CSV. Text that a spreadsheet would run as a formula gets a leading ``'``.
 
-    An index is written if it has a name. Floats keep `digits` significant digits.
+    Row labels are written, and numbers keep every digit unless `digits` says how many.
     """
-    table = _with_index(table).rename(columns=_as_text)
-    for position, dtype in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    table = _with_row_labels(table).rename(columns=_csv_cell)
+    for position in range(table.shape[1]):
+        cells = [_csv_cell(value, digits) for value in table.iloc[:, position].array]
+        table.isetitem(position, pd.Series(cells, table.index, dtype=object))
     # A cell with a carriage return is quoted only if lines end in one. Those are then taken out.
-    text = table.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\r\n")
+    text = table.to_csv(index=False, lineterminator="\r\n")
     return re.sub(r'("[^"]*")|\r', r"\1", text)
 
 
-def write_csv(table: pd.DataFrame, path: str | os.PathLike[str], digits: int = 6) -> None:
+def write_csv(table: pd.DataFrame, path: FilePath, digits: int | None = None) -> None:
     """Write `as_csv` to a file, whole or not at all."""
-    with workspace.replacing(path) as scratch:
-        scratch.write_bytes(as_csv(table, digits).encode())
+    workspace.write_text(path, as_csv(table, digits))
 
 
-def save_table(table: pd.DataFrame, name: str, data: str | None) -> pd.DataFrame:
+def save_table(
+    table: pd.DataFrame,
+    name: str,
+    data: str | None,
+    *,
+    caption: str | None = None,
+    label: str | None = None,
+) -> pd.DataFrame:
     """Write ``<name>.csv``, with the kind of `data` as its last column, and return `table`.
 
-    A `name` that ends in ``.tex`` gives LaTeX. `data` is None if each row gives its own.
-    `playtrace.settings` says which folder the file goes to.
+    `data` is None if each row gives its own. `playtrace.settings` says which folder the file
+    goes to. Only in ``figures/`` are its numbers rounded.
+
+    A `name` that ends in ``.tex`` gives LaTeX. So does ``playtrace figures --format pdf``, for a
+    table that has a `caption` or fits a page. There, ``accuracy`` and ``lead`` are printed with
+    their intervals, as "0.90 [0.74, 1.00]", and the kind of data ends the `caption`, which is
+    plain text. `label` is for LaTeX's ``\\ref``.
     """
     paths, mark = settings.destination(name, data or "as each row says", (".csv", ".tex"))
-    heading = "kind of data" if "data" in _with_index(table) else "data"
+    labelled = _with_row_labels(table)
+    heading = "kind of data" if "data" in labelled else "data"
     marked = table if data is None and not settings.caveat() else table.assign(**{heading: mark})
     for path in paths:
-        if path.suffix.lower() == ".tex":
-            from playtrace.support.latex import as_latex
-
-            with workspace.replacing(path) as scratch:
-                scratch.write_bytes(as_latex(_with_index(table), mark).encode())
-        else:
-            write_csv(marked, path)
+        if path.suffix.lower() == ".csv":
+            write_csv(marked, path, _PUBLISHED_DIGITS if settings.publishes() else None)
+        elif path == paths[0] or caption or latex.fits_a_page(labelled):
+            workspace.write_text(path, latex.as_latex(labelled, mark, caption, label))
     return table
 
 

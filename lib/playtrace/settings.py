@@ -76,11 +76,15 @@ def results_folder() -> Path:
     return Path("results", Path(file).stem if file else _number)
 
 
+def publishes() -> bool:
+    """Whether this run's files go to ``figures/``."""
+    run = whole_run()
+    return bool(run and not run["folder"] and (run["edited"] or not _changes()))
+
+
 def _folder() -> Path:
     """Where figures and tables go, from the root."""
-    run = whole_run()
-    publishes = run and not run["folder"] and (run["edited"] or not _changes())
-    return Path("figures") if publishes else results_folder()
+    return Path("figures") if publishes() else results_folder()
 
 
 def caveat() -> str:

@@ -64,3 +64,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     with aside(Path(path).parent) as folder:
         yield folder / Path(path).name
         (folder / Path(path).name).replace(path)
+
+
+def write_text(path: str | os.PathLike[str], text: str) -> None:
+    """Write a file as UTF-8, whole or not at all."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(text.encode())
