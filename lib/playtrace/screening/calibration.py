@@ -80,7 +80,7 @@ def limits(calibrations: list[dict[str, Any]], rate: float) -> pd.DataFrame:
     return known.loc[ranks > 0, ["usual", "threshold", "novelty_threshold"]]
 
 
-def standing_out(observed: pd.DataFrame) -> tuple:
+def standing_out(observed: pd.DataFrame, set_aside: bool) -> tuple:
     """The known players who, in most of their looks, are far out from the others of that length.
 
     Either their score is a third of the known bots' typical one, and four median deviations above
@@ -97,9 +97,8 @@ def standing_out(observed: pd.DataFrame) -> tuple:
     if odd.sum() <= 0.01 * len(odd):
         return ()
     warnings.warn(
-        f"Set aside {odd.sum():,} known human(s) who stand out from the rest, and may be bots: "
-        f"{', '.join(map(repr, odd.index[odd]))}. If they are people, give set_aside=False "
-        "(--keep-all), or others like them will be flagged.",
+        f"{odd.sum():,} known human(s) stand out from the rest, and are "
+        f"{'set aside' if set_aside else 'kept'}: {', '.join(map(repr, odd.index[odd]))}.",
         stacklevel=3,
     )
     return tuple(odd.index[odd])

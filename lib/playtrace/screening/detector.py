@@ -73,6 +73,7 @@ class Detector:
     cell_size: float | None = None
     long_step: float = 0.0
     simulated: bool = False
+    standing_out: tuple = ()
     set_aside: tuple = ()
     model: Any = None
 
@@ -94,7 +95,7 @@ class Detector:
         rate: float = 0.05,
         groups: Any = None,
         cell_size: float | None = None,
-        set_aside: bool = True,
+        set_aside: bool = False,
         seed: int = 0,
     ) -> Self:
         """A detector for your own game, from people whom you know.
@@ -127,10 +128,12 @@ class Detector:
         known = Training(bots, people, filter, groups)
         calibration.check_enough(known.people.nunique(), rate)
         observed = known.held_out(seed)
-        if odd := calibration.standing_out(observed) if set_aside else ():
+        odd = calibration.standing_out(observed, set_aside)
+        aside = odd if set_aside else ()
+        if aside:
             known = Training(bots, people[~people.player.isin(odd)], filter, known.people)
             observed = known.held_out(seed)
-        detector = cls(**known.fields, cell_size=cell_size, set_aside=odd)
+        detector = cls(**known.fields, cell_size=cell_size, standing_out=odd, set_aside=aside)
         return detector.calibrated(observed, known.people, rate, "known humans")
 
     @classmethod
@@ -156,7 +159,7 @@ class Detector:
         rests_on: str = "known humans",
         groups: Any = None,
         cell_size: float | None = None,
-        set_aside: bool = True,
+        set_aside: bool = False,
     ) -> Self:
         """A copy whose thresholds come from the moves of `humans` whom it was not trained on.
 
@@ -169,9 +172,10 @@ class Detector:
             raise ValueError("Most of these logs are not in whole cells: set cell_size.")
         mine = replace(self, cell_size=cell_size, simulated=False)
         observed, people = mine.observe(logs), people_of(logs.scored.index, groups)
-        odd = calibration.standing_out(observed) if set_aside else ()
-        observed = observed.drop(list(odd))
-        return replace(mine, set_aside=odd).calibrated(observed, people, rate, rests_on)
+        odd = calibration.standing_out(observed, set_aside)
+        aside = odd if set_aside else ()
+        mine = replace(mine, standing_out=odd, set_aside=aside)
+        return mine.calibrated(observed.drop(list(aside)), people, rate, rests_on)
 
     def scorers(self) -> dict[Any, Scorer]:
         """Its ways of scoring: with gaps (True), and for step kinds also without."""

@@ -40,7 +40,7 @@ def _plain(value: Any) -> Any:
 def write(fields: dict[str, Any], path: str | os.PathLike[str]) -> None:
     """Store a detector's `fields`, but no player's name."""
     stored = {"format": FORMAT, "version": VERSION, **fields, "filter": fields["filter"].settings}
-    del stored["set_aside"], stored["model"]
+    del stored["standing_out"], stored["set_aside"], stored["model"]
     lines = [f'"{key}": {json.dumps(value, default=_plain)}' for key, value in stored.items()]
     with workspace.replacing(path) as scratch:
         scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n")

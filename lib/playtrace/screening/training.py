@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from playtrace.evaluation.folds import group_numbers
+from playtrace.evaluation.labels import by_id
 from playtrace.filters.filter import RECOMMENDED_FILTER, Filter
 from playtrace.movement.angles import angle_counts, prototype
 from playtrace.screening.calibration import observe
@@ -18,7 +19,8 @@ _FOLDS = 20  # so up to this many known people are left out one at a time
 
 def people_of(players: pd.Index, groups: Any) -> pd.Series:
     """By player: their person's number, from 0."""
-    return pd.Series(group_numbers(groups, np.zeros(len(players)), players), players)
+    names = None if groups is None else by_id(groups, players, "group")
+    return pd.Series(group_numbers(names, np.full(len(players), "human"), players), players)
 
 
 def ways(filter: Filter, uses_gaps: bool) -> list[bool]:
