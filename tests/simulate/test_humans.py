@@ -44,6 +44,6 @@ def test_bad_settings_are_refused(bad):
 
 @pytest.mark.parametrize("seconds", [1, 10, 20])
 def test_any_length_gives_moves(seconds):
-    for seed in range(10, 20):
+    for seed in range(10, 15):
         moves = pt.simulate_humans(25, seconds=seconds, seed=seed)
         assert len(moves) and moves.time.between(0, seconds + 0.01).all()

@@ -9,11 +9,12 @@ from their character. None was set by looking at a classifier or at a real perso
 """
 
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from playtrace.support.aliases import Moves
 from playtrace.support.compiling import compiled
 
 MAP_CELLS = 200
@@ -21,24 +22,40 @@ SCREEN_CELLS = 14  #: how far a player sees, and can click
 
 
 class Habits(NamedTuple):
-    """One person's way of playing: a number for each habit, drawn evenly from its range here."""
+    """One person's way of playing. Each number is drawn evenly from its range in `RANGES`."""
 
-    cell_s: Any = (0.11, 0.2)  #: seconds to walk one cell
-    reach: Any = (6, 12)  #: cells from the character to the pointer
-    aim_degrees: Any = (5, 18)  #: standard deviation of the aim
-    click_s: Any = (0.35, 1.4)  #: median seconds between clicks while walking
-    leaves_pointer: Any = (0.1, 0.5)  #: chance to click again without moving the mouse
-    holds: Any = (0, 0.15)  #: chance to walk a stretch with the button held down
-    repeat_s: Any = (0.15, 0.6)  #: the fixed interval at which the client repeats a held button
-    pauses: Any = (0.05, 0.35)  #: chance of a pause at the end of a stretch
-    fight_s: Any = (1.5, 7)  #: median seconds to kill a monster
-    attack_cells: Any = (1.5, 8)  #: range of the weapon
-    teleports: Any = (0, 0.1)  #: chance to teleport when no monster is in sight
-    monsters: Any = (20, 90)  #: how many share the map
+    cell_s: float  #: seconds to walk one cell
+    reach: float  #: cells from the character to the pointer
+    aim_degrees: float  #: standard deviation of the aim
+    click_s: float  #: median seconds between clicks while walking
+    leaves_pointer: float  #: chance to click again without moving the mouse
+    holds: float  #: chance to walk a stretch with the button held down
+    repeat_s: float  #: the fixed interval at which the client repeats a held button
+    pauses: float  #: chance of a pause at the end of a stretch
+    fight_s: float  #: median seconds to kill a monster
+    attack_cells: float  #: range of the weapon
+    teleports: float  #: chance to teleport when no monster is in sight
+    monsters: float  #: how many share the map
 
 
 #: To change one, pass it to `simulate_humans` by name.
-RANGES = MappingProxyType(Habits()._asdict())
+RANGES: MappingProxyType[str, tuple[float, float]] = MappingProxyType(
+    {
+        "cell_s": (0.11, 0.2),
+        "reach": (6, 12),
+        "aim_degrees": (5, 18),
+        "click_s": (0.35, 1.4),
+        "leaves_pointer": (0.1, 0.5),
+        "holds": (0, 0.15),
+        "repeat_s": (0.15, 0.6),
+        "pauses": (0.05, 0.35),
+        "fight_s": (1.5, 7),
+        "attack_cells": (1.5, 8),
+        "teleports": (0, 0.1),
+        "monsters": (20, 90),
+    }
+)
+#: The range of ``holds`` among the button-holders.
 _HOLDERS_HOLD = (0.7, 1.0)
 
 
@@ -54,13 +71,17 @@ def human_habits(
         least = 0.01 if name.endswith("_s") else 0
         if np.shape(ends) != (2,) or not least <= ends[0] <= ends[1] < np.inf:
             raise ValueError(f"{name} must be a range (low, high) from {least} up, not {ends!r}.")
+    names = pd.Index([f"simulated-{i:05d}" for i in range(1, n + 1)], name="player")
+    rng = np.random.default_rng(seed)
+    fractions = pd.DataFrame(rng.random((n, len(RANGES))), names, list(RANGES))
     low, high = np.transpose(list((RANGES | ranges).values()))
-    draws = np.random.default_rng(seed).random((n, len(RANGES)))
-    names = pd.Index([f"simulated-{i + 1:05d}" for i in range(n)], name="player")
-    habits = pd.DataFrame(low + draws * (high - low), names, list(RANGES))
-    holder = np.diff(np.ceil(np.arange(n + 1) * holders - 1e-9)) > 0  # evenly spread
-    holds = np.interp(draws[:, list(RANGES).index("holds")], (0, 1), _HOLDERS_HOLD)
-    return habits.assign(holds=habits.holds.mask(holder, holds), holder=holder)
+    habits = low + fractions * (high - low)
+
+    # The holders are spread evenly, so that the first people are the same whatever `n` is.
+    holders_so_far = np.ceil(np.arange(n + 1) * holders - 1e-9)
+    is_holder = np.diff(holders_so_far) > 0
+    mostly = np.interp(fractions.holds, (0, 1), _HOLDERS_HOLD)
+    return habits.assign(holds=habits.holds.mask(is_holder, mostly), holder=is_holder)
 
 
 def simulate_humans(
@@ -70,7 +91,7 @@ def simulate_humans(
     seed: int = 0,
     holders: float = 0.08,
     **ranges: tuple[float, float],
-) -> pd.DataFrame:
+) -> Moves:
     """A moves table of `n` simulated people, each playing for `seconds` on a map of their own.
 
     Parameters
@@ -101,18 +122,18 @@ def simulate_humans(
         raise ValueError(f"seconds must be a positive number, not {seconds!r}.")
     habits = human_habits(n, seed=seed, holders=holders, **ranges)
     logs = []
-    for person, row in enumerate(habits[list(RANGES)].to_numpy()):
-        rng = np.random.default_rng([seed, person + 1])
+    for number, row in enumerate(habits[list(Habits._fields)].to_numpy(), start=1):
+        rng = np.random.default_rng([seed, number])
         logs.append(_play(rng, _obstacles(rng), Habits(*row), float(seconds)))
-    segment, time, x, y = np.concatenate(logs).T
-    player = habits.index.repeat([len(log) for log in logs])
-    columns = {"segment": segment.astype(int), "time": time, "x": x.astype(int), "y": y.astype(int)}
-    return pd.DataFrame({"player": player, **columns})
+    moves = pd.DataFrame(np.concatenate(logs), columns=["segment", "time", "x", "y"])
+    moves.insert(0, "player", habits.index.repeat([len(log) for log in logs]))
+    return moves.astype({"segment": int, "x": int, "y": int})
 
 
 @compiled
 def _below(rng: np.random.Generator, limit: int) -> int:
-    return int(rng.random() * limit)  # far quicker to compile and to call than rng.integers
+    """A random whole number under `limit`; far quicker to compile and call than rng.integers."""
+    return int(rng.random() * limit)
 
 
 @compiled
@@ -121,14 +142,18 @@ def _obstacles(rng: np.random.Generator) -> np.ndarray:
     blocked = np.ones((MAP_CELLS, MAP_CELLS), np.bool_)
     blocked[1:-1, 1:-1] = False
     for _ in range(30 + _below(rng, 60)):
-        x, y = _below(rng, MAP_CELLS), _below(rng, MAP_CELLS)
-        blocked[x : x + 2 + _below(rng, 12), y : y + 2 + _below(rng, 12)] = True
+        x = _below(rng, MAP_CELLS)
+        y = _below(rng, MAP_CELLS)
+        width = 2 + _below(rng, 12)
+        height = 2 + _below(rng, 12)
+        blocked[x : x + width, y : y + height] = True
     return blocked
 
 
 # Places and offsets are complex numbers, x + iy, so that turning is a multiplication.
 @compiled
 def _cell(place: complex) -> complex:
+    """The cell that a place lies in."""
     return complex(np.floor(place.real + 0.5), np.floor(place.imag + 0.5))
 
 
@@ -138,7 +163,8 @@ def _clear(blocked: np.ndarray, start: complex, end: complex) -> bool:
     parts = int(abs(end - start)) + 1
     for part in range(1, parts + 1):
         cell = _cell(start + (end - start) * (part / parts))
-        x, y = int(cell.real), int(cell.imag)
+        x = int(cell.real)
+        y = int(cell.imag)
         if not (0 <= x < MAP_CELLS and 0 <= y < MAP_CELLS) or blocked[x, y]:
             return False
     return True
@@ -146,9 +172,11 @@ def _clear(blocked: np.ndarray, start: complex, end: complex) -> bool:
 
 @compiled
 def _free_cell(rng: np.random.Generator, blocked: np.ndarray) -> complex:
-    x = y = 0
+    """A random cell on which one can stand."""
+    x = y = 0  # a corner of the wall
     while blocked[x, y]:
-        x, y = _below(rng, MAP_CELLS), _below(rng, MAP_CELLS)
+        x = _below(rng, MAP_CELLS)
+        y = _below(rng, MAP_CELLS)
     return complex(x, y)
 
 
@@ -161,7 +189,7 @@ def _aim(
     length = min(min(me.reach, distance) * rng.lognormal(0, 0.2), SCREEN_CELLS - 1)
     heading = np.angle(goal - here) + np.radians(me.aim_degrees) * rng.normal()
     for attempt in range(16):
-        veer = 0.35 * ((attempt + 1) // 2) * (-1) ** attempt
+        veer = 0.35 * ((attempt + 1) // 2) * (-1) ** attempt  # radians, to each side in turn
         pointer = length * np.exp(1j * (heading + veer))
         if _clear(blocked, here, _cell(_cell(here) + pointer)):
             return pointer
@@ -174,28 +202,38 @@ def _play(rng: np.random.Generator, blocked: np.ndarray, me: Habits, seconds: fl
     monsters = np.empty(int(me.monsters) + 1, np.complex128)
     for monster in range(len(monsters)):
         monsters[monster] = _free_cell(rng, blocked)
-    here, landmark = _free_cell(rng, blocked), _free_cell(rng, blocked)
+    here = _free_cell(rng, blocked)
+    landmark = _free_cell(rng, blocked)
+    time = rng.uniform(0, 2)
+    segment = 0.0
     log = [(0.0, 0.0, 0.0, 0.0)]  # not a move: numba cannot make an array of an empty list
-    time, segment = rng.uniform(0, 2), 0.0
     while time < seconds:
-        # A stretch leads to the nearest monster in sight, or else on towards a landmark.
+        # Choose where this stretch leads: to the nearest monster in sight, or else to a landmark.
         away = monsters - here
-        prey = np.argmin(away.real**2 + away.imag**2)
-        hunting = abs(away[prey]) <= SCREEN_CELLS and _clear(blocked, here, monsters[prey])
+        nearest = np.argmin(away.real**2 + away.imag**2)
+        prey = monsters[nearest]
+        hunting = abs(prey - here) <= SCREEN_CELLS and _clear(blocked, here, prey)
         if abs(landmark - here) < 10 or rng.random() < 0.15:
             landmark = _free_cell(rng, blocked)
         if not hunting and rng.random() < me.teleports:
-            here, segment, time = _free_cell(rng, blocked), segment + 1, time + rng.uniform(1, 3)
+            here = _free_cell(rng, blocked)
+            segment += 1
+            time += rng.uniform(1, 3)
             continue
-        goal, near = (monsters[prey], me.attack_cells) if hunting else (landmark, 5.0)
-        held, until = rng.random() < me.holds, min(time + rng.uniform(3, 8), seconds)
-        pointer, target = 0j, here
-        while time < until and abs(goal - here) > near:
-            # A held pointer moves a few times a second at most; a clicking hand moves it more.
-            rests = np.exp(-me.repeat_s / me.click_s) if held else me.leaves_pointer
+        goal = prey if hunting else landmark
+        near_enough = me.attack_cells if hunting else 5.0
+
+        # Walk towards it for a few seconds, by clicking or with the button held down.
+        held = rng.random() < me.holds
+        until = min(time + rng.uniform(3, 8), seconds)
+        # A held pointer moves a few times a second at most; a clicking hand moves it more.
+        leaves_pointer = np.exp(-me.repeat_s / me.click_s) if held else me.leaves_pointer
+        pointer = 0j  # an offset from the character; 0 until it is aimed
+        target = here
+        while time < until and abs(goal - here) > near_enough:
             astray = pointer == 0 or abs(np.angle((goal - here) / pointer)) > 0.8
-            way = _cell(_cell(here) + pointer)
-            if astray or rng.random() > rests or not _clear(blocked, here, way):
+            under_pointer = _cell(_cell(here) + pointer)
+            if astray or rng.random() > leaves_pointer or not _clear(blocked, here, under_pointer):
                 pointer = _aim(rng, blocked, me, here, goal)
             if pointer == 0:  # boxed in: look for somewhere else to go
                 landmark = _free_cell(rng, blocked)
@@ -203,21 +241,28 @@ def _play(rng: np.random.Generator, blocked: np.ndarray, me: Habits, seconds: fl
             target = _cell(_cell(here) + pointer)
             log.append((segment, round(time + rng.uniform(0, 0.01), 3), target.real, target.imag))
             wait = me.repeat_s if held else max(me.click_s * rng.lognormal(0, 0.45), 0.1)
-            walked, left = wait / me.cell_s, abs(target - here)
-            here = target if left <= walked else here + (target - here) * (walked / left)
+            walked = wait / me.cell_s
+            to_go = abs(target - here)
+            here = target if to_go <= walked else here + (target - here) * (walked / to_go)
             time += wait
         time += abs(target - here) * me.cell_s * hunting + rng.uniform(0.05, 0.3)
+
+        # Fight, and perhaps fetch the loot. A new monster appears elsewhere.
         if hunting:
-            here, time = target, time + me.fight_s * rng.lognormal(0, 0.5)
-            loot = _cell(monsters[prey] + complex(rng.normal(), rng.normal()))
+            here = target
+            time += me.fight_s * rng.lognormal(0, 0.5)
+            loot = _cell(prey + complex(rng.normal(), rng.normal()))
             in_reach = abs(loot - _cell(here)) <= SCREEN_CELLS and _clear(blocked, here, loot)
             if rng.random() < 0.5 and in_reach and time < seconds:
                 log.append((segment, round(time, 3), loot.real, loot.imag))
-                here, time = loot, time + abs(loot - here) * me.cell_s + rng.uniform(0.3, 1.5)
-            monsters[prey] = _free_cell(rng, blocked)
+                time = time + abs(loot - here) * me.cell_s + rng.uniform(0.3, 1.5)
+                here = loot
+            monsters[nearest] = _free_cell(rng, blocked)
+
+        # Perhaps pause. Meanwhile, a quarter of the monsters amble.
         if rng.random() < me.pauses:
             time += rng.lognormal(0.7, 0.9)
-        for _ in range(len(monsters) // 4):  # monsters amble
+        for _ in range(len(monsters) // 4):
             monster = _below(rng, len(monsters))
             spot = _cell(monsters[monster] + complex(rng.uniform(-3, 3), rng.uniform(-3, 3)))
             if _clear(blocked, monsters[monster], spot):
