@@ -19,7 +19,7 @@ ON_DEMAND = {"read.tables", "read.replays"}
 
 
 class Run(NamedTuple):
-    files: Path  # this run's folder in results/
+    files: Path  # this run's results/
     text: str  # all that the cells printed or showed
     finding: str
     warnings: str
@@ -73,4 +73,4 @@ def run(number, folder, settings=None, warns=False, twice=False):
     assert not (folder / "figures").exists()
     loaded = set(re.findall(r"\bplaytrace\.(\S+)", notebook.cells[-1].outputs[0].text))
     assert int(number) > 6 or not loaded & (EXTENSIONS if settings else EXTENSIONS | ON_DEMAND)
-    return Run(folder / "results" / source.stem, "\n".join(texts), texts[-1], warnings)
+    return Run(folder / "results", "\n".join(texts), texts[-1], warnings)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from playtrace.results import as_csv, save_table
-from playtrace.support.latex import as_latex
+from playtrace.support.latex import tabular
 
 
 def test_formulas_become_text_and_numbers_stay_numbers():
@@ -14,9 +14,9 @@ def test_formulas_become_text_and_numbers_stay_numbers():
 
 def test_latex_keeps_text_as_text():
     table = pd.DataFrame(
-        {"share_%": [0.12345, None]}, pd.Index([r"\input{x}", "[a] & b"], name="p")
+        {"share_%": [1 / 8.1, None]}, pd.Index([r"\input{x}", "[a] & b"], name="p")
     )
-    head, _, first, second = as_latex(table.reset_index(), "100% simulated").splitlines()[2:6]
+    head, _, first, second = tabular(table.reset_index(), "100% simulated").splitlines()[2:6]
     assert head == r"p & share\_\% \\" and first == r"\textbackslash{}input\{x\} & 0.123 \\"
     assert second == r"{[}a] \& b &  \\"
 
@@ -48,7 +48,7 @@ def test_a_column_has_one_number_of_decimals_and_a_missing_value_is_blank():
             "change": [-1234567.0, 2.25, None],
         }
     )
-    assert as_latex(table, "simulated").splitlines()[4:7] == [
+    assert tabular(table, "simulated").splitlines()[4:7] == [
         r"1200000 & 0.90 & 0.500 & $-$1234567.00 \\",
         r" &  & $<$0.001 & 2.25 \\",
         r"3 & 1 & 0.001 &  \\",
@@ -63,8 +63,8 @@ def test_a_comparison_is_printed_with_its_intervals_a_caption_and_a_label(tmp_pa
     )
     save_table(table, "mine.tex", "simulated", caption="At 5%.", label="tab:my_own")
     lines = (tmp_path / "results/mine.tex").read_text().replace("{[}", "[").splitlines()
-    assert lines[2:4] == [r"\caption{At 5\%. Data: simulated.}", r"\label{tab:my_own}"]
-    assert lines[6:11] == [
+    assert lines[2] == r"\caption{At 5\%. Data: simulated.}\label{tab:my_own}"
+    assert lines[5:10] == [
         r"filter & accuracy & lead \\",
         r"\midrule",
         r"paper & 0.90 [0.74, 1.00] &  \\",

@@ -1,181 +1,210 @@
+"""``playtrace figures``, on tiny notebooks that are made up here."""
+
 import json
 import os
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import nbformat
 import pytest
 
-from playtrace.cli import kernels, main, runner
+from playtrace.cli import cells, main, runner, staging
 from playtrace.support import workspace
 
-REPORT = """
+SETTINGS = "SECONDS = 600\nBOTS = 'old'"
+TABLE = """
 import pandas as pd
-from matplotlib.figure import Figure
-from playtrace.plots.style import save_figure
 from playtrace.results import save_table
-from playtrace.settings import check_settings
+from playtrace.settings import check_settings, results_folder
 check_settings("02", globals())
-save_table(pd.DataFrame({"seconds": [SECONDS]}), "table", "simulated")
-save_figure(Figure((3, 1)), "figure", "simulated")
+save_table(pd.DataFrame({"seconds": [SECONDS], "third": 1 / 3}), "table", "simulated");
 """
-OFFLINE = "import playtrace.datasets\nraise playtrace.datasets.DataUnavailable('No network.')"
+FIGURE = """
+import matplotlib.pyplot as plt
+from playtrace.plots.style import save_figure
+save_figure(plt.figure(figsize=(3, 1)), "figure", "simulated")
+"""
+#: Saves a file without importing the library, which takes most of such a run's time.
+QUICK = """
+import os, pathlib
+folder = pathlib.Path(os.environ["PLAYTRACE_FOLDER"])
+folder.mkdir(parents=True)
+(folder / "one.csv").write_text("1");
+"""
+OFFLINE = "class DataUnavailable(Exception): ...\nraise DataUnavailable('No network.')"
 
 
 def write(path, *sources):
-    """A notebook. Of two cells, the first has the settings."""
-    cells = list(map(nbformat.v4.new_code_cell, sources))
-    cells[0].metadata.tags = ["parameters"] if len(cells) > 1 else []
+    """A notebook. Of several cells, the first has the settings."""
+    made = list(map(nbformat.v4.new_code_cell, sources))
+    made[0].metadata.tags = ["parameters"] if len(made) > 1 else []
     path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    nbformat.write(nbformat.v4.new_notebook(cells=made), path)
 
 
 def files(folder):
-    return {
-        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
-    }
+    return {file.as_posix(): (folder / file).read_bytes() for file in staging.files_in(folder)}
+
+
+def figures(root, *arguments):
+    return main(["figures", "--out", str(root), *arguments])
 
 
 @pytest.fixture
-def out(tmp_path, monkeypatch):
-    write(tmp_path / "bundle/notebooks/01-one.ipynb", "print('one')")
-    write(tmp_path / "bundle/notebooks/10-public.ipynb", OFFLINE)
-    write(tmp_path / "bundle/notebooks/02-two.ipynb", "SECONDS = 600\nBOTS = 'old'", REPORT)
-    (published := tmp_path / "bundle/notebooks/published").mkdir()
-    (published / "02.json").write_text(json.dumps({"SECONDS": "600", "BOTS": "'old'"}))
+def checkout(tmp_path, monkeypatch):
+    """A project whose own notebooks are the shipped ones."""
+    root = tmp_path / "checkout"
+    write(root / "notebooks/01-one.ipynb", "print('one')")
+    write(root / "notebooks/02-two.ipynb", SETTINGS, TABLE)
+    write(root / "notebooks/10-public.ipynb", QUICK + OFFLINE)
+    published = root / "notebooks/published"
+    published.mkdir()
+    record = {"SECONDS": "600", "BOTS": "'old'", "SINCE_REMOVED": "None"}
+    (published / "02.json").write_text(json.dumps(record))
     (published / "notebooks.txt").write_text("10-public.ipynb\n02-two.ipynb\n01-one.ipynb\n")
-    (tmp_path / "bundle/data").mkdir()
-    (tmp_path / "bundle/data/a.txt").write_text("shipped")
-    monkeypatch.setattr(workspace, "bundle", lambda: tmp_path / "bundle")
-    return tmp_path / "out"
+    (root / "data").mkdir()
+    (root / "data/a.txt").write_text("shipped")
+    monkeypatch.setattr(workspace, "bundle", lambda: root)
+    return root
+
+
+@pytest.fixture
+def copy(checkout):
+    """Where ``--out`` makes a user's copy of it."""
+    return checkout.parent / "copy"
 
 
 @pytest.mark.slow
-def test_an_edited_notebook_runs_and_is_not_rewritten(out):
-    runner.make_figures(out, [1])
-    path = out / "notebooks/01-one.ipynb"
-    assert nbformat.read(path, 4).cells[0].outputs[0].text == "one\n"
-    write(path, "open('../ran', 'w').close()")
-    (out / "data/a.txt").write_text("mine")
-    edited = path.read_bytes()
-    runner.make_figures(out, [1])
-    assert path.read_bytes() == edited and (out / "ran").exists()
-    assert (out / "data/a.txt").read_text() == "mine"
+def test_in_a_copy_the_users_notebooks_run_and_are_not_rewritten(copy, monkeypatch):
+    monkeypatch.setattr("zmq.has", lambda _: False)  # as where zmq cannot encrypt
+    assert figures(copy, "1") == 0
+    edited, added = copy / "notebooks/01-one.ipynb", copy / "notebooks/14-mine.ipynb"
+    assert cells.read(edited).cells[0].outputs[0].text == "one\n"
+    write(edited, QUICK)
+    write(added, QUICK.replace("one.csv", "mine.csv"))
+    listing = "01-one.ipynb\r\n\r\n14-mine.ipynb \r\n"
+    (copy / "notebooks/published/notebooks.txt").write_bytes(listing.encode("utf-8-sig"))
+    (copy / "data/a.txt").write_text("mine")
+    before = files(copy)
+    assert figures(copy) == 0
+    assert files(copy) == before | {"figures/one.csv": b"1", "figures/mine.csv": b"1"}
 
 
 @pytest.mark.slow
-def test_without_the_public_data_its_notebook_is_skipped_in_one_line(out, capsys):
-    runner.make_figures(out, [10])
+def test_without_the_public_data_its_notebook_is_skipped_in_one_line(checkout, capsys):
+    before = files(checkout)
+    assert figures(checkout, "10") == 0 and files(checkout) == before
     assert capsys.readouterr().err == "10-public.ipynb: skipped. No network.\n"
 
 
 @pytest.mark.slow
-def test_a_failing_notebook_is_left_as_it_was(tmp_path):
-    write(path := tmp_path / "a.ipynb", "1 / 0")
-    before = path.read_bytes()
-    with pytest.raises(ValueError, match="(?s)a.ipynb failed.*ZeroDivisionError"):
-        runner.execute(path)
-    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+def test_other_settings_say_so_and_leave_the_published_files_alone(checkout):
+    write(checkout / "notebooks/02-two.ipynb", SETTINGS, TABLE, "print(results_folder().name)")
+    before, seconds = files(checkout), list(range(100))
+    assert figures(checkout, "--set", f"SECONDS={seconds}", "--set", "bots=<b>/../x") == 0
+    (folder,) = checkout.glob("results/02-SECONDS*")
+    assert files(checkout).items() > before.items() and not (checkout / "figures").exists()
+    mark = "simulated. Not the published run: another SECONDS, BOTS = '<b>/../x'"
+    assert f'{1 / 3},"{mark}"' in (folder / "table.csv").read_text()
+    _, notice, named = cells.read(folder / "02-two.ipynb").cells
+    html = notice.outputs[0].data["text/html"]
+    assert f"SECONDS = {seconds} (published: 600)" in html and "&lt;b&gt;/" in html
+    assert named.outputs[0].text == folder.name + "\n"
 
 
 @pytest.mark.slow
-def test_other_settings_leave_the_published_files_alone(out):
-    assert main(["figures", "2", "--out", str(out), "--format", "pdf"]) == 0
-    before = files(out)
-    assert set(files(out / "figures")) == {"figure.png", "figure.pdf", "table.csv", "table.tex"}
-    assert (
-        main(["figures", "--out", str(out), "--set", "SECONDS=60", "--set", "bots=<b>/../x"]) == 0
-    )
-    (folder,) = out.glob("results/*")
-    assert {k: v for k, v in files(out).items() if not k.startswith("results/02-SEC")} == before
-    mark = "60,\"simulated. Not the published run: SECONDS = 60, BOTS = '<b>/../x'\""
-    assert mark in (folder / "table.csv").read_text()
-    notice = nbformat.read(folder / "02-two.ipynb", 4).cells[1].outputs[0].data["text/html"]
-    assert "SECONDS = 60 (published: 600)" in notice and "&lt;b&gt;/" in notice
+def test_an_edited_setting_reaches_the_figures_when_it_is_published(checkout, capsys):
+    path = checkout / "notebooks/02-two.ipynb"
+    assert figures(checkout, "2", "--format", "pdf") == 0
+    before = files(checkout / "figures")
+    assert before.keys() == {"table.csv", "table.tex"}
 
+    write(path, "%config X.y = 1\n" + SETTINGS, "SECONDS = 60", TABLE)
+    assert figures(checkout, "2") == 0 and files(checkout / "figures") == before
+    assert "add --publish" in capsys.readouterr().err
+    assert "run: SECONDS = 60" in (checkout / "results/02-SECONDS=60/table.csv").read_text()
 
-@pytest.mark.slow
-def test_an_edit_reaches_the_figures_when_it_is_published(out, capsys):
-    checkout = workspace.bundle()
-    runner.make_figures(checkout, [2], format="pdf")
-    before, edit = files(checkout / "figures"), "%config X.y = 1\nSECONDS = 60\nBOTS = 'old'"
-    write(checkout / "notebooks/02-two.ipynb", edit, REPORT)
-    runner.make_figures(checkout, [2])
-    assert files(checkout / "figures") == before and (checkout / "results/02-SECONDS=60").is_dir()
+    write(path, SETTINGS.replace("600", "1798190000.125"), TABLE)
     (checkout / "figures/table.tex").write_text("touched up")
-    runner.make_figures(checkout, [2], publish=True)
-    (kept,) = checkout.glob("results/out-of-date-*/figures/table.tex")
-    assert kept.read_text() == "touched up" and not (checkout / "figures/table.tex").exists()
-    assert f"table.tex is out of date, and was moved to {kept.parent}" in capsys.readouterr().err
-    assert (checkout / "figures/figure.pdf").exists()  # its figure is the same
-    assert (checkout / "figures/table.csv").read_text() == "seconds,data\n60,simulated\n"
-    assert json.loads((checkout / "notebooks/published/02.json").read_text())["SECONDS"] == "60"
+    assert figures(checkout, "2", "--publish") == 0
+    table = b"seconds,third,data\n1798190000.125,0.333333,simulated\n"
+    assert files(checkout / "figures") == {"table.csv": table}
+    record = json.loads((checkout / "notebooks/published/02.json").read_text())
+    assert record == {"SECONDS": "1798190000.125", "BOTS": "'old'"}
+    (kept,) = checkout.glob("results/out-of-date-*/figures")
+    assert files(kept) == before | {"table.tex": b"touched up"}
+    assert f"are now in {kept.parent}" in capsys.readouterr().err
 
 
 @pytest.mark.slow
-def test_a_run_that_fails_in_its_last_cell_changes_nothing(out):
-    checkout = workspace.bundle()
-    write(checkout / "notebooks/02-two.ipynb", "SECONDS = 60\nBOTS = 'old'", REPORT, "1 / 0")
+@pytest.mark.parametrize(
+    ("sources", "flags", "message"),
+    [
+        (["SECONDS = 60", QUICK, "1 / 0"], ["--publish"], "ZeroDivisionError"),
+        ([SETTINGS + "\nSECONDS //= 10", TABLE], [], "would replace published figures"),
+        ([SETTINGS, QUICK], [], "both save one.csv"),
+    ],
+)
+def test_a_run_that_fails_changes_nothing(checkout, capsys, sources, flags, message):
+    write(checkout / "notebooks/01-one.ipynb", QUICK)
+    write(checkout / "notebooks/02-two.ipynb", *sources)
     before = files(checkout)
-    with pytest.raises(ValueError, match="no file was changed"):
-        runner.make_figures(checkout, [1, 2], publish=True)
-    assert files(checkout) == before
+    assert figures(checkout, "1", "2", *flags) == 2 and files(checkout) == before
+    assert message in capsys.readouterr().err
 
 
 @pytest.mark.slow
-def test_paper_publishes_from_the_tagged_cells_and_leaves_the_notebook_as_it_is(out):
-    path = (checkout := workspace.bundle()) / "notebooks/02-two.ipynb"
-    write(path, "SECONDS = 600", REPORT, "1 / 0")
-    (notebook := nbformat.read(path, 4)).cells[1].metadata.tags = ["paper"]
+def test_paper_runs_the_tagged_cells_whatever_the_users_matplotlib(checkout, monkeypatch):
+    path = checkout / "notebooks/02-two.ipynb"
+    write(path, SETTINGS, TABLE + FIGURE, "1 / 0")
+    notebook = cells.read(path)
+    notebook.cells[1].metadata.tags = ["paper"]
     nbformat.write(notebook, path)
+    write(checkout / "notebooks/02-two-Copy1.ipynb", "1 / 0")
+    (checkout.parent / "matplotlibrc").write_text("text.usetex: True")
+    monkeypatch.setenv("MATPLOTLIBRC", str(checkout.parent))
     before = files(checkout)
-    runner.make_figures(checkout, paper=True)
-    assert dict(files(checkout).items() - before.items()).keys() == {
-        "figures/figure.png",
-        "figures/table.csv",
-    }
+    assert figures(checkout, "--paper") == 0
+    written = dict(files(checkout).items() - before.items())
+    assert written.keys() == {"figures/figure.png", "figures/table.csv"}
+
+    assert figures(checkout, "--paper", "--captions", "--format", "svg") == 0
+    written = files(checkout / "results/paper-captions=True")
+    assert written.keys() == {"figure.png", "figure.svg", "figure-figure.tex", "table.csv"}
+    assert b"simulated" in written["figure-figure.tex"]
+    assert b"simulated" not in written["figure.svg"]
 
 
 def test_files_move_in_together_or_not_at_all(tmp_path):
     for name in ("old.png", "old.svg", "new"):
         (tmp_path / name).write_text(name)
     before = files(tmp_path)
-    moves = {tmp_path / "old.png": tmp_path / "new", tmp_path / "last": tmp_path / "missing"}
-    with pytest.raises(FileNotFoundError), workspace.aside(tmp_path) as scratch:
-        runner._move_in(moves, tmp_path, scratch)
+    staged = {Path("old.png"): tmp_path / "new", Path("last"): tmp_path / "missing"}
+    with pytest.raises(FileNotFoundError):
+        staging.move_in(staged, tmp_path)
     assert files(tmp_path) == before
 
 
-@pytest.mark.slow
-def test_a_run_ignores_copies_and_the_users_matplotlib(out, monkeypatch):
-    checkout = workspace.bundle()
-    drawing = "import matplotlib.pyplot as plt\nsave_figure(plt.figure(), 'figure', 'simulated')"
-    write(checkout / "notebooks/02-two.ipynb", "SECONDS = 600", REPORT, drawing)
-    runner.make_figures(checkout, [2])
-    write(checkout / "notebooks/02-t.ipynb", "1 / 0")
-    (out.parent / "matplotlibrc").write_text("text.usetex: True\nsavefig.dpi: 20")
-    monkeypatch.setenv("MATPLOTLIBRC", str(out.parent))
-    monkeypatch.setenv("MPLCONFIGDIR", str(out.parent))
-    monkeypatch.setenv("MPLBACKEND", "Agg")
-    before = files(checkout)
-    runner.make_figures(checkout, [2])
-    assert files(checkout) == before
+def test_an_unchanged_figure_keeps_its_vector_file(tmp_path):
+    for name in ("old.png", "old.svg", "new"):
+        (tmp_path / name).write_text("the same")
+    staging.move_in({Path("old.png"): tmp_path / "new"}, tmp_path)
+    assert (tmp_path / "old.svg").exists() and not (tmp_path / "results").exists()
 
 
 @pytest.mark.slow
-def test_a_live_kernel_writes_to_the_folder_of_its_own_file_and_claims_no_settings(out):
-    path = (root := workspace.bundle()) / "notebooks/02-two-Copy1.ipynb"
-    later = "SECONDS = 120\nsave_table(pd.DataFrame({'n': [1]}), 'mine', 'simulated');"
-    write(path, "SECONDS = 60", REPORT, later)
+def test_a_live_kernel_writes_to_results_and_claims_no_settings(checkout):
+    path = checkout / "notebooks/02-two-Copy1.ipynb"
+    write(path, "SECONDS = 60", TABLE)
     runner.execute(path)
-    written = files(root / "results/02-two-Copy1")
-    assert set(written) == {"figure.png", "table.csv", "mine.csv"}
-    assert written["mine.csv"] == b"n,data\n1,simulated. Not the published run\n"
+    table = f"seconds,third,data\n60,{1 / 3},simulated. Not the published run\n"
+    assert files(checkout / "results") == {"table.csv": table.encode()}
     said = path.read_text("utf-8")
-    assert "SECONDS = 60 (published: 600)" in said and "mine.csv in results/02-two-Copy1/" in said
-    assert not (root / "figures").exists()
+    assert "SECONDS = 60 (published: 600)" in said and "table.csv in results/" in said
+    assert not (checkout / "figures").exists()
 
 
 @pytest.mark.slow
@@ -188,19 +217,18 @@ def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, [bar, "1 / 0"])))
     notebook.cells[1].metadata.tags = ["skip-execution"]
     notebook.cells[1].outputs = [nbformat.v4.new_output("stream", text="old")]
-    nbformat.write(notebook, path := tmp_path / "a.ipynb")
+    path = tmp_path / "a.ipynb"
+    path.write_text(json.dumps(notebook | {"nbformat_minor": 4}))  # with ids, as editors leave it
     runner.execute(path)
-    assert [[o.data for o in cell.outputs] for cell in kernels.read(path).cells] == [
-        [{"text/plain": "[1, 2]"}],
-        [],
-    ]
+    outputs = [[output.data for output in cell.outputs] for cell in cells.read(path).cells]
+    assert outputs == [[{"text/plain": "[1, 2]"}], []]
 
 
 def test_settings_are_typed_in_where_they_stand(tmp_path):
     source = "É = 'é'; SECONDS: int = (\n  600)  # why\nHALF = SECONDS / 2\nLIST = [1,\n 2]\nZ: int"
     write(path := tmp_path / "a.ipynb", source, "")
-    assert list(kernels.settings_of(path)) == ["É", "SECONDS", "HALF", "LIST"]
-    edited = kernels.with_settings(path, {"SECONDS": 60, "LIST": "a"}).cells[0].source
+    assert list(cells.settings_of(path)) == ["É", "SECONDS", "HALF", "LIST"]
+    edited = cells.with_settings(path, {"SECONDS": 60, "LIST": "a"}).cells[0].source
     exec(edited, values := {})
     assert (values["HALF"], values["LIST"]) == (30, "a") and "# why" in edited
 
@@ -223,29 +251,21 @@ def test_settings_are_typed_in_where_they_stand(tmp_path):
 def test_what_follows_set_is_a_name_or_a_value(text, default, value, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "2024").mkdir()
-    assert repr(runner._typed("A", text, default)) == repr(value)
-
-
-@pytest.mark.slow
-def test_cell_ids_in_an_older_format_are_no_damage(out):
-    write(path := workspace.bundle() / "notebooks/01-one.ipynb", "print('one')")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"nbformat_minor": 4}))
-    assert main(["figures", "1", "--out", str(out)]) == 0
-
-
-@pytest.mark.slow
-def test_the_figures_of_a_copy_follow_its_edit(out):
-    write(out / "notebooks/02-two.ipynb", "SECONDS = 60\nBOTS = 'old'", REPORT)
-    runner.make_figures(out, [2])
-    assert "60,simulated. Not the published run" in (out / "figures/table.csv").read_text()
+    assert repr(cells.typed_value("A", text, default)) == repr(value)
 
 
 @pytest.mark.parametrize(
-    ("setting", "message"),
-    [("SECS=60", "No setting SECS here. Choose from BOTS, SECONDS."), ("SECONDS=1m", "like 600")],
+    ("arguments", "message"),
+    [
+        ("2 --set SECS=60", "No setting SECS here. Choose from BOTS, SECONDS."),
+        ("2 --set SECONDS=1m", "like 600"),
+        ("99", "no notebook 99"),
+        ("--width 3", "goes with --paper"),
+        ("--paper --publish", "Only whole notebooks"),
+    ],
 )
-def test_a_wrong_setting_gets_one_line(out, capsys, setting, message):
-    assert main(["figures", "2", "--out", str(out), "--set", setting]) == 2
+def test_a_wrong_argument_gets_one_line(checkout, capsys, arguments, message):
+    assert figures(checkout, *arguments.split()) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
 
@@ -253,19 +273,11 @@ def test_a_wrong_setting_gets_one_line(out, capsys, setting, message):
 @pytest.mark.parametrize(
     "content", [b"", b'{"cells": [', b"\xff\0", b"[]", b"{}", b'{"nbformat": 4, "cells": [1]}']
 )
-def test_a_damaged_notebook_gets_one_line(out, capsys, content):
-    (out / "notebooks").mkdir(parents=True)
-    (out / "notebooks/01-one.ipynb").write_bytes(content)
-    assert main(["figures", "1", "--out", str(out)]) == 2
+def test_a_damaged_notebook_gets_one_line(checkout, capsys, content):
+    (checkout / "notebooks/01-one.ipynb").write_bytes(content)
+    assert figures(checkout, "1") == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert "01-one.ipynb is damaged" in line and "delete" not in line
-
-
-@pytest.mark.slow
-def test_it_runs_where_zmq_has_no_curve(out, monkeypatch):
-    monkeypatch.setattr("zmq.has", lambda _: False)
-    runner.make_figures(out, [1])
-    assert nbformat.read(out / "notebooks/01-one.ipynb", 4).cells[0].outputs[0].text == "one\n"
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ from playtrace.support.aliases import FilePath
 
 #: Published tables are rounded, or another machine's last digits would change their files.
 _PUBLISHED_DIGITS = 6
+_BY_ROW = "as each row says"
 
 
 def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
@@ -57,8 +58,8 @@ def save_table(
     name: str,
     data: str | None,
     *,
-    caption: str | None = None,
-    label: str | None = None,
+    caption: str = "",
+    label: str = "",
 ) -> pd.DataFrame:
     """Write ``<name>.csv``, with the kind of `data` as its last column, and return `table`.
 
@@ -70,15 +71,24 @@ def save_table(
     their intervals, as "0.90 [0.74, 1.00]", and the kind of data ends the `caption`, which is
     plain text. `label` is for LaTeX's ``\\ref``.
     """
-    paths, mark = settings.destination(name, data or "as each row says", (".csv", ".tex"))
+    chosen = name.lower().endswith((".csv", ".tex"))
+    path = settings.destination(name if chosen else f"{name}.csv")
+    mark = settings.with_caveat(data or _BY_ROW)
     labelled = _with_row_labels(table)
-    heading = "kind of data" if "data" in labelled else "data"
-    marked = table if data is None and not settings.caveat() else table.assign(**{heading: mark})
-    for path in paths:
-        if path.suffix.lower() == ".csv":
-            write_csv(marked, path, _PUBLISHED_DIGITS if settings.publishes() else None)
-        elif path == paths[0] or caption or latex.fits_a_page(labelled):
-            workspace.write_text(path, latex.as_latex(labelled, mark, caption, label))
+
+    as_tex = path.suffix.lower() == ".tex"
+    if not as_tex:
+        heading = "kind of data" if "data" in labelled else "data"
+        marked = table if data is None and mark == _BY_ROW else table.assign(**{heading: mark})
+        write_csv(marked, path, _PUBLISHED_DIGITS if settings.PUBLISHES else None)
+    if as_tex or (settings.FORMAT == "pdf" and not chosen):
+        printed = latex.merge_intervals(labelled)
+        if caption or label or settings.CAPTIONS:
+            text = latex.captioned("table", latex.tabular(printed), caption, mark, label)
+        else:
+            text = latex.tabular(printed, mark)
+        if as_tex or caption or latex.fits_a_page(printed):
+            workspace.write_text(path.with_suffix(".tex"), text)
     return table
 
 

@@ -1,119 +1,68 @@
-"""Where a notebook's files go, and what they say of the settings that made them.
+"""Where a notebook's files go, and whether its settings are the published ones.
 
-There is one rule. Only a whole run of ``playtrace figures`` writes to ``figures/``, and everything
-else goes to ``results/``. ``notebooks/published/NN.json`` holds the settings behind ``figures/``
-and the prose.
+``playtrace figures`` hands each notebook one folder, and afterwards moves its files into
+``figures/``, or with other settings into a folder of ``results/``. Without one, as in JupyterLab or
+a script, files go straight to ``results/``. ``notebooks/published/NN.json`` holds the settings
+behind ``figures/`` and the prose.
 """
 
 import ast
-import hashlib
 import json
 import os
-import re
 import sys
-import textwrap
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
-from typing import Any
 
 from playtrace.support import workspace
 
-#: The number of the notebook that this kernel runs, and its variables.
-_number, _variables = "", dict[str, Any]()
+NOT_PUBLISHED = "Not the published run"
+
+# What the runner tells its kernels. Anywhere else, all of it is empty.
+#: The folder to write to: a stand-in for ``figures/``, or for a folder of ``results/``.
+FOLDER = os.getenv("PLAYTRACE_FOLDER", "")
+#: The command's ``--format``, ``--width`` and ``--captions``.
+FORMAT = os.getenv("PLAYTRACE_FORMAT", "")
+WIDTH = float(os.getenv("PLAYTRACE_WIDTH") or 0)
+CAPTIONS = bool(os.getenv("PLAYTRACE_CAPTIONS"))
+#: Under ``--publish``, the new record of the settings.
+_NEW_RECORD = os.getenv("PLAYTRACE_RECORD", "")
+#: What each file says besides its kind of data.
+_caveat = os.getenv("PLAYTRACE_CAVEAT", "")
+
+#: Whether this run's files will be moved into ``figures/``.
+PUBLISHES = Path(FOLDER).name == "figures"
 
 
-def whole_run() -> dict[str, Any]:
-    """What ``playtrace figures`` tells its kernels; nothing in a live one.
-
-    ``stage`` stands in for the root. ``folder`` is where files go under ``--set`` or ``--width``.
-    ``edited`` marks the notebook of a user's own copy, whose ``figures/`` follows their edit.
-    ``format``, ``publish``, ``paper`` and ``width`` are the command's flags.
-    """
-    return json.loads(os.environ.get("PLAYTRACE_RUN", "{}"))
-
-
-def published(number: str) -> dict[str, Any]:
+def published(number: str) -> dict[str, object]:
     """The settings of a notebook's published run."""
-    record = workspace.find(f"notebooks/published/{number}.json")
-    texts = json.loads(record.read_bytes()) if record.exists() else {}
-    return {name: ast.literal_eval(text) for name, text in texts.items()}
-
-
-def _changes() -> dict[str, Any]:
-    """This kernel's settings that differ from the published ones."""
-    was = {} if whole_run().get("publish") else published(_number)
-    now = {name: _variables.get(name, value) for name, value in was.items()}
-    return {name: value for name, value in now.items() if repr(value) != repr(was[name])}
-
-
-def _in_words(name: str, value: Any) -> str:
-    return textwrap.shorten(f"{name} = {value!r}", 120)
-
-
-def folder_for(number: str, changed: Mapping[str, Any]) -> str:
-    """Where a whole run with `changed` settings writes; other settings, another folder.
-
-    >>> folder_for("04", {"SECONDS": 60, "BOTS": "openkore-2026"})
-    'results/04-SECONDS=60,BOTS=openkore-2026'
-    """
-    name = ",".join(f"{name}={value}" for name, value in changed.items())
-    if not re.fullmatch(r"[\w=,.-]{1,80}", name):
-        digest = hashlib.sha256(repr(changed).encode()).hexdigest()[:6]
-        name = re.sub(r"[^\w=,.-]+", "_", name)[:60] + "-" + digest
-    return f"results/{number}-{name}"
+    record = Path(_NEW_RECORD or workspace.find(f"notebooks/published/{number}.json"))
+    sources = json.loads(record.read_bytes()) if record.exists() else {}
+    return {name: ast.literal_eval(source) for name, source in sources.items()}
 
 
 def results_folder() -> Path:
-    """This run's own folder in ``results/``, from the root. A script's is ``results/`` itself.
+    """Where files go that are not published, from the root.
 
-    A whole run with other settings is named after them, and any other after the notebook's file.
+    It is ``results/``, or under ``playtrace figures --set`` that run's own folder in it.
     """
-    if (run := whole_run()) and (run["folder"] or _changes()):
-        return Path(run["folder"] or folder_for(_number, _changes()))
-    # JupyterLab and VS Code each have their way to tell a kernel its notebook.
-    file = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", os.getenv("JPY_SESSION_NAME"))
-    return Path("results", Path(file).stem if file else _number)
+    return Path("results", "" if PUBLISHES else Path(FOLDER).name)
 
 
-def publishes() -> bool:
-    """Whether this run's files go to ``figures/``."""
-    run = whole_run()
-    return bool(run and not run["folder"] and (run["edited"] or not _changes()))
-
-
-def _folder() -> Path:
-    """Where figures and tables go, from the root."""
-    return Path("figures") if publishes() else results_folder()
-
-
-def caveat() -> str:
-    """What a file must say besides its kind of data.
-
-    A live kernel may hold values from earlier settings, so its files name none.
-    """
-    if not whole_run():
-        return ". Not the published run" if results_folder() != Path("results") else ""
-    listed = ", ".join(_in_words(name, value) for name, value in _changes().items())
-    return listed and f". Not the published run: {listed}"
-
-
-def destination(name: str, data: str, endings: tuple[str, ...]) -> tuple[list[Path], str]:
-    """The files to write for `name`, and the words that they bear for their kind of `data`.
-
-    A `name` without one of the `endings` gets the first, and a second file if ``--format`` asks.
-    """
-    run, names = whole_run(), [name]
-    if not name.lower().endswith(endings):
-        asked = {"pdf": (".pdf", ".tex"), "svg": (".svg",)}.get(run.get("format", ""), ())
-        names = [name + ending for ending in endings if ending in (endings[0], *asked)]
-    folder = Path(run.get("stage") or workspace.root(), _folder())
-    if (workspace.root() / "figures").resolve() in (folder / name).resolve().parents:
+def destination(name: str) -> Path:
+    """Where the figure or table called `name` is to be written."""
+    path = Path(FOLDER or workspace.root() / "results", name)
+    if path.resolve().is_relative_to((workspace.root() / "figures").resolve()):
         raise ValueError(f"Only `playtrace figures` writes to figures/: give {name} another name.")
-    if not run:
+    if not FOLDER:
         stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
-        print(f"Saved {names[0]} in {_folder().as_posix()}/.", file=stream)
-    return [folder / each for each in names], data + caveat()
+        print(f"Saved {name} in results/.", file=stream)
+    return path
+
+
+def with_caveat(data: str) -> str:
+    """The words that a file bears for its kind of `data`."""
+    return f"{data}. {_caveat}" if _caveat else data
 
 
 def as_html(text: str) -> str:
@@ -130,15 +79,29 @@ def show_box(heading: str, text: str, color: str) -> None:
     display({"text/html": html, "text/plain": f"{heading} {text}"}, raw=True)
 
 
-def check_settings(number: str, variables: dict[str, Any], folder: str | None = None) -> None:
+def check_settings(number: str, variables: Mapping[str, object], folder: str | None = None) -> None:
     """Compare a notebook's ``globals()`` with its published settings, and say what has changed.
 
-    A notebook that chooses where it writes gives that `folder`, for the notice to name.
+    In JupyterLab, every file saved from here on is marked as not the published run. The mark
+    names no settings, because a live kernel may hold values that came from earlier ones.
     """
-    global _number, _variables
-    _number, _variables, was = number, variables, published(number)
-    if listed := [f"{_in_words(n, v)} (published: {was[n]!r:.60})" for n, v in _changes().items()]:
-        text = f"Changed: {'; '.join(listed)}. The prose describes the published run; the outputs "
-        text += "and the closing finding describe this one. "
-        text += f"Its files go to {Path(folder or _folder()).as_posix()}/."
-        show_box("This is not the published run.", text, "#E69F00")
+    global _caveat
+    if not FOLDER:
+        _caveat = NOT_PUBLISHED
+    changes = "; ".join(
+        f"{name} = {variables[name]!r} (published: {value!r})"
+        for name, value in published(number).items()
+        if name in variables and repr(variables[name]) != repr(value)
+    )
+    if not changes:
+        return
+    if PUBLISHES:  # the runner reads the settings from the source, and saw no change there
+        raise ValueError(
+            f"This run would replace published figures, but {changes}. Give each setting its value "
+            "in one plain assignment, and give check_settings this notebook's own number."
+        )
+    text = (
+        f"Changed: {changes}. The prose describes the published run; "
+        "the outputs and the closing finding describe this one."
+    )
+    show_box("This is not the published run.", text, "#E69F00")

@@ -3,10 +3,9 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from playtrace.cli import screening
 
@@ -24,13 +23,35 @@ def _figures(args: argparse.Namespace) -> None:
 
     if args.out is None and not (workspace.root() / "notebooks").is_dir():
         raise ValueError("There are no notebooks here. Say where to put them with --out DIR.")
-    folder = (args.out or workspace.root()).resolve()
     if args.width is not None and not (args.paper and 2 <= args.width <= 50):
         raise ValueError("--width goes with --paper, and takes 2 to 50 inches.")
+    if args.captions and not args.paper:
+        raise ValueError("--captions goes with --paper.")
     if args.paper and args.publish:
         raise ValueError("Only whole notebooks can be published: leave out --paper.")
-    flags = {name: vars(args)[name] for name in ("format", "publish", "paper", "width")}
-    runner.make_figures(folder, args.numbers, dict(args.set), **flags)
+    root = (args.out or workspace.root()).resolve()
+    flags = runner.Flags(args.format, args.publish, args.paper, args.width, args.captions)
+    runner.make_figures(root, args.numbers, dict(args.set), flags)
+
+
+def _add_figures_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("numbers", nargs="*", type=int, metavar="NUMBER", help="only these")
+    add("--paper", action="store_true", help="only what the two papers show, in about a minute")
+    add("--width", type=float, metavar="INCHES", help="with --paper: for print, into results/")
+    add("--captions", action="store_true", help="with --paper: kinds of data go in LaTeX captions")
+    add("--out", type=Path, metavar="DIR", help="put notebooks and data here first")
+    add("--format", choices=["png", "pdf", "svg"], help="vector figures too; pdf adds LaTeX tables")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either(
+        "--set",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="try another setting, into results/; may be repeated",
+    )
+    either("--publish", action="store_true", help="make the notebooks' settings the published ones")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -38,21 +59,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("playtrace"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Any, summary: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(run.__name__.strip("_"), help=summary, description=summary)
-        sub.set_defaults(run=run)
-        return sub
+    def command(run: Callable[[argparse.Namespace], None], summary: str) -> argparse.ArgumentParser:
+        """The parser of a subcommand, which is named after the function that it runs."""
+        subparser = commands.add_parser(run.__name__.strip("_"), help=summary, description=summary)
+        subparser.set_defaults(run=run)
+        return subparser
 
     figures = command(_figures, "Run the notebooks, and rewrite their figures and tables.")
-    add, either = figures.add_argument, figures.add_mutually_exclusive_group().add_argument
-    add("numbers", nargs="*", type=int, metavar="NUMBER", help="only these")
-    add("--paper", action="store_true", help="only what the two papers show, in about a minute")
-    add("--width", type=float, metavar="INCHES", help="with --paper: for print, into results/")
-    add("--out", type=Path, metavar="DIR", help="put notebooks and data here first")
-    add("--format", choices=["png", "pdf", "svg"], help="vector figures too; pdf adds LaTeX tables")
-    repeated: Any = {"action": "append", "default": [], "type": _setting, "metavar": "NAME=VALUE"}
-    either("--set", help="try another setting, into results/; may be repeated", **repeated)
-    either("--publish", action="store_true", help="make the notebooks' settings the published ones")
+    _add_figures_arguments(figures)
     screening.add_commands(command)
     return parser
 

@@ -18,17 +18,30 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from playtrace import settings
-from playtrace.support import workspace
+from playtrace.support import latex, workspace
 
 STYLE_SHEET = Path(__file__).with_name("playtrace.mplstyle")
 PRINT_SHEET = STYLE_SHEET.with_name("print.mplstyle")
 
 #: Each format's metadata, without what would make an unchanged figure a changed file.
-_UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_UNDATED: dict[str, dict[str, None]] = {
+    ".png": {"Software": None},
+    ".pdf": {"CreationDate": None},
+    ".svg": {"Date": None},
+}
 
 #: For names in Korean, Japanese and Chinese, on Linux, Windows and macOS.
-_FALLBACKS = {"Noto Sans CJK JP", "NanumGothic", "WenQuanYi Zen Hei", "Malgun Gothic", "Yu Gothic"}
-_FALLBACKS |= {"Microsoft YaHei", "Apple SD Gothic Neo", "Hiragino Sans", "Arial Unicode MS"}
+_FALLBACKS = {
+    "Noto Sans CJK JP",
+    "NanumGothic",
+    "WenQuanYi Zen Hei",
+    "Malgun Gothic",
+    "Yu Gothic",
+    "Microsoft YaHei",
+    "Apple SD Gothic Neo",
+    "Hiragino Sans",
+    "Arial Unicode MS",
+}
 
 #: One colour per class (Okabe and Ito's palette), and per method (Paul Tol's).
 COLORS = {
@@ -58,7 +71,7 @@ COLORS = {
 def use_style() -> None:
     """Apply the style sheet, under which a ``$`` in a name is a dollar sign and not mathtext."""
     # A whole run starts from matplotlib's defaults, whatever the user's matplotlibrc says.
-    plt.style.use(["default", STYLE_SHEET] if settings.whole_run() else STYLE_SHEET)
+    plt.style.use(["default", STYLE_SHEET] if settings.FOLDER else STYLE_SHEET)
     plt.rcParams["font.family"] = ["DejaVu Sans", *sorted(_FALLBACKS & set(get_font_names()))]
     logging.getLogger("matplotlib.font_manager").setLevel("ERROR")  # a fallback may have no bold
     pd.set_option("display.max_colwidth", None, "display.precision", 3)
@@ -93,32 +106,64 @@ def log_axis(ax: Axes, which: str = "x") -> None:
 
 def mark_data(figure: Figure, data: str) -> None:
     """Say on the figure itself what kind of data it shows."""
-    size = 8.5 if figure.get_figwidth() > 7.5 else 7
-    mark = textwrap.fill(f"Data: {data}", int(130 / size * figure.get_figwidth()))
-    look: Any = {"style": "italic", "color": "#555", "parse_math": False}
-    figure.supxlabel(mark, x=0.995, ha="right", size=size, **look)
+    inches = figure.get_figwidth()
+    size = 8.5 if inches > 7.5 else 7
+    letters_per_line = int(130 / size * inches)
+    mark = textwrap.fill(f"Data: {data}", letters_per_line)
+    figure.supxlabel(
+        mark, x=0.995, ha="right", size=size, style="italic", color="#555", parse_math=False
+    )
 
 
-def save_figure(figure: Figure, name: str, data: str) -> None:
+def _pdf_font_type(figure: Figure) -> int:
+    """Journals ask for TrueType (42), but only Type 3 can hold every fallback's glyphs."""
+    text = "".join(each.get_text() for each in figure.findobj(Text)).replace("\n", "")
+    usual_glyphs = get_font(findfont("DejaVu Sans")).get_charmap()
+    return 42 if set(map(ord, text)) <= usual_glyphs.keys() else 3
+
+
+def save_figure(
+    figure: Figure, name: str, data: str, *, caption: str = "", label: str = ""
+) -> None:
     """Mark a figure with its kind of `data` and write it to ``<name>.png``, at its own size.
 
     A `name` that ends in ``.pdf``, ``.svg`` or ``.png`` chooses the format. `playtrace.settings`
     says which folder the file goes to.
+
+    With a `caption` or a `label` the figure is not marked. Its kind of data then ends the caption,
+    which is plain text, of a LaTeX ``figure`` in ``<name>-figure.tex``.
     """
-    paths, mark = settings.destination(name, data, (".png", ".pdf", ".svg"))
-    mark_data(figure, mark)
-    # Journals ask for TrueType, but only Type 3 can hold every fallback's glyphs.
-    text = "".join(each.get_text() for each in figure.findobj(Text)).replace("\n", "")
-    plain = set(map(ord, text)) <= get_font(findfont("DejaVu Sans")).get_charmap().keys()
-    saving: Any = {"pdf.fonttype": 42 if plain else 3, "svg.hashsalt": "playtrace"}
-    for path in paths:
-        with workspace.replacing(path) as scratch, plt.rc_context(saving | {"savefig.bbox": None}):
-            figure.savefig(scratch, metadata=_UNDATED[path.suffix[1:].lower()])
+    chosen = name.lower().endswith(tuple(_UNDATED))
+    path = settings.destination(name if chosen else f"{name}.png")
+    mark = settings.with_caveat(data)
+    if caption or label or settings.CAPTIONS:
+        picture = f"\\includegraphics{{{path.stem}}}\n"
+        text = latex.captioned("figure", picture, caption, mark, label)
+        workspace.write_text(path.with_name(f"{path.stem}-figure.tex"), text)
+    else:
+        mark_data(figure, mark)
+
+    paths = {path}
+    if settings.FORMAT and not chosen:
+        paths.add(path.with_suffix(f".{settings.FORMAT}"))
+    saving: Any = {
+        "pdf.fonttype": _pdf_font_type(figure),
+        "svg.hashsalt": "playtrace",
+        "savefig.bbox": None,
+    }
+    for each in paths:
+        with workspace.replacing(each) as scratch, plt.rc_context(saving):
+            figure.savefig(scratch, metadata=_UNDATED[each.suffix.lower()])
 
 
 @contextmanager
 def paper_figure(
-    name: str, data: str, *grid: int, apart: Sequence[str] = (), tall: Any = 2.4, **options: Any
+    name: str,
+    data: str,
+    *grid: int,
+    apart: Sequence[str] = (),
+    tall: float | Sequence[float] = 2.4,
+    **options: Any,
 ) -> Iterator[Any]:
     """Axes for one of the papers' figures, which is saved as `name` when the block ends.
 
@@ -127,16 +172,20 @@ def paper_figure(
     another. `tall` is a panel's height at a width of 3.3 inches: one number, or one for each.
     Panels that the paper numbers `apart` get a file each, under those names.
     """
-    names, width = [name], settings.whole_run().get("width")
+    names = [name]
+    width = settings.WIDTH
     if width:
-        names, panels = list(apart or names), 1 if apart else int(np.prod(grid))
-        heights = np.broadcast_to(tall, panels) * (width / 3.3) ** (0.6 if panels == 1 else 0.2)
+        names = list(apart or names)
+        panels = 1 if apart else int(np.prod(grid))
+        growth = (width / 3.3) ** (0.6 if panels == 1 else 0.2)  # slower than the width's
+        heights = np.broadcast_to(tall, panels) * growth
         if width < 6:
-            grid, options = (panels, 1), {"height_ratios": heights}
+            grid = (panels, 1)
+            options = {"height_ratios": heights, "figsize": (width, 0.3 + heights.sum())}
         else:
-            grid, options = (1, panels), {"width_ratios": heights}
-        options["figsize"] = width, 0.3 + (heights.sum() if width < 6 else heights.max())
-    with at_width(width):
+            grid = (1, panels)
+            options = {"width_ratios": heights, "figsize": (width, 0.3 + heights.max())}
+    with at_width(width or None):
         figures, axes = zip(*(plt.subplots(*grid, **options) for _ in names), strict=True)
         yield np.reshape(axes, (-1, 1)) if len(axes) > 1 else axes[0]
         for each, figure in zip(names, figures, strict=True):

@@ -9,38 +9,36 @@ import textwrap
 
 import pandas as pd
 
-_ESCAPED = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
-    | {
-        "[": "{[}",
-        "*": "{*}",
-        "\n": " ",
-        "\r": " ",
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": "$<$",
-        ">": "$>$",
-        "|": "$|$",
-        "−": "$-$",
-        "≥": r"$\geq$",
-        "≤": r"$\leq$",
-        "α": r"$\alpha$",
-    }
-)
+_ESCAPED = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    "[": "{[}",
+    "*": "{*}",
+    "\n": " ",
+    "\r": " ",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": "$<$",
+    ">": "$>$",
+    "|": "$|$",
+    "−": "$-$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "α": r"$\alpha$",
+}
 
 #: Each estimate of a comparison, and the columns that hold the ends of its interval.
-_INTERVALS = {"accuracy": ["low", "high"], "lead": ["lead_low", "lead_high"]}
+_INTERVALS = [("accuracy", "low", "high"), ("lead", "lead_low", "lead_high")]
 
-# An A4 page with margins of an inch, and 10-point type.
+# What fits an A4 page with margins of an inch, in 10-point type.
 _PAGE_ROWS = 40
-_PAGE_POINTS = 451
-_LETTER_POINTS = 5.2
-_GAP_POINTS = 12  # between two columns
+_PAGE_LETTERS = 84
+_GAP_LETTERS = 2  # between two columns
 
 
 def _escape(text: str) -> str:
-    return text.translate(_ESCAPED).replace("--", "-{}-")  # two hyphens would make a dash
+    escaped = text.translate(str.maketrans(_ESCAPED))
+    return escaped.replace("--", "-{}-")  # two hyphens would make a dash
 
 
 def _decimals(column: pd.Series) -> int:
@@ -48,10 +46,6 @@ def _decimals(column: pd.Series) -> int:
     numbers = [cell for cell in column.dropna().tolist() if isinstance(cell, float)]
     exact = (places for places in range(5) if all(round(x, places) == x for x in numbers))
     return next(exact, 3)
-
-
-def _number(value: float, decimals: int) -> str:
-    return f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def _cell(value: object, decimals: int) -> str:
@@ -62,74 +56,71 @@ def _cell(value: object, decimals: int) -> str:
         return str(value)
     if 0 < value < 0.5 * 10**-decimals:
         return f"<{10**-decimals:.{decimals}f}"
-    return _number(value, decimals)
+    return f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def _with_interval(estimate: float, low: float, high: float) -> str:
-    if pd.isna(estimate):
-        return ""
-    if pd.isna(low):
-        return _number(estimate, 2)
-    return f"{_number(estimate, 2)} [{_number(low, 2)}, {_number(high, 2)}]"
+    interval = "" if pd.isna(low) else f" [{low:z.2f}, {high:z.2f}]"
+    return "" if pd.isna(estimate) else f"{estimate:z.2f}{interval}".replace("-", "−")
 
 
-def _columns(table: pd.DataFrame) -> list[tuple[str, list[str]]]:
-    """Each printed column: the side that it is aligned to, and its heading and cells as text."""
+def _as_text(table: pd.DataFrame) -> list[list[str]]:
+    """Each column's heading and cells, as they are to be read."""
     columns = []
-    estimates = table.select_dtypes("number").columns.tolist()
-    merged = {name: ends for name, ends in _INTERVALS.items() if {name, *ends} <= {*estimates}}
     for name, column in table.items():
-        if name in merged:
-            cells = list(map(_with_interval, column, *(table[end] for end in merged[name])))
-        elif any(name in ends for ends in merged.values()):
-            continue
-        else:
-            decimals = _decimals(column)
-            cells = [_cell(cell, decimals) for cell in column.tolist()]
         heading = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
-        columns.append(("r" if name in estimates else "l", [heading, *cells]))
+        decimals = _decimals(column)
+        columns.append([heading, *(_cell(cell, decimals) for cell in column.tolist())])
     return columns
 
 
-def _points(table: pd.DataFrame) -> float:
-    """About how wide a table is in print."""
-    letters = [max(map(len, cells)) for _, cells in _columns(table)]
-    return sum(letters) * _LETTER_POINTS + len(letters) * _GAP_POINTS
+def merge_intervals(table: pd.DataFrame) -> pd.DataFrame:
+    """A comparison with each estimate and its interval in one column: "0.90 [0.74, 1.00]"."""
+    for estimate, low, high in _INTERVALS:
+        if {estimate, low, high} <= {*table.select_dtypes("number")}:
+            cells = list(map(_with_interval, table[estimate], table[low], table[high]))
+            table = table.assign(**{estimate: cells}).drop(columns=[low, high])
+    return table
+
+
+def _letters(table: pd.DataFrame) -> int:
+    """About how many letters wide a table is in print."""
+    return sum(max(map(len, column)) + _GAP_LETTERS for column in _as_text(table))
 
 
 def fits_a_page(table: pd.DataFrame) -> bool:
-    return len(table) <= _PAGE_ROWS and _points(table) <= _PAGE_POINTS
+    return len(table) <= _PAGE_ROWS and _letters(table) <= _PAGE_LETTERS
 
 
-def caption_lines(caption: str, data: str, label: str | None) -> list[str]:
-    """The lines of a caption that ends with the kind of `data`. `caption` is plain text."""
-    text = _escape(f"{caption} Data: {data}.".strip())
-    if label is None:
-        return [rf"\caption{{{text}}}"]
-    if not re.fullmatch(r"[\w:./-]+", label):
-        raise ValueError(f"The label {label!r} may hold only letters, digits and _ : . / -")
-    return [rf"\caption{{{text}}}", rf"\label{{{label}}}"]
+def tabular(table: pd.DataFrame, data: str = "") -> str:
+    """The columns as a ``tabular`` for the booktabs package, with any kind of `data` below it.
 
-
-def as_latex(
-    table: pd.DataFrame, data: str, caption: str | None = None, label: str | None = None
-) -> str:
-    """The columns as a ``tabular`` for the booktabs package, with the kind of `data` below it.
-
-    With a `caption` or a `label` it is a whole ``table``, and the kind of data ends the caption.
     Text stays text, a missing value is blank, and a column's numbers have the same decimals.
     """
-    columns = _columns(table)
-    sides = "".join(side for side, _ in columns)
-    rows = zip(*(cells for _, cells in columns), strict=True)
+    sides = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
+    rows = zip(*_as_text(table), strict=True)
     head, *body = (" & ".join(map(_escape, row)) + r" \\" for row in rows)
-    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body]
-    lines.append(r"\bottomrule")
+    note = textwrap.wrap(data and f"Data: {data}", max(40, _letters(table)))
+    across = rf"\multicolumn{{{len(sides)}}}{{r}}"
+    lines = [
+        rf"\begin{{tabular}}{{{sides}}}",
+        r"\toprule",
+        head,
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        *(rf"{across}{{\footnotesize\itshape {_escape(line)}}} \\" for line in note),
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
 
-    if caption is None and label is None:
-        note = textwrap.wrap(f"Data: {data}", max(40, int(_points(table) / _LETTER_POINTS)))
-        across = rf"\multicolumn{{{len(sides)}}}{{r}}"
-        lines += [rf"{across}{{\footnotesize\itshape {_escape(line)}}} \\" for line in note]
-        return "\n".join([*lines, r"\end{tabular}", ""])
-    top = [r"\begin{table}", r"\centering", *caption_lines(caption or "", data, label)]
-    return "\n".join([*top, *lines, r"\end{tabular}", r"\end{table}", ""])
+
+def captioned(kind: str, content: str, caption: str, data: str, label: str) -> str:
+    """A whole ``table`` or ``figure``. Its `caption` is plain text, and ends with the `data`."""
+    if not re.fullmatch(r"[\w:./-]*", label):
+        raise ValueError(f"The label {label!r} may hold only letters, digits and _ : . / -")
+    text = _escape(f"{caption} Data: {data}.".strip())
+    reference = label and rf"\label{{{label}}}"
+    words = rf"\caption{{{text}}}{reference}" + "\n"
+    body = words + content if kind == "table" else content + words
+    return f"\\begin{{{kind}}}\n\\centering\n{body}\\end{{{kind}}}\n"

@@ -15,7 +15,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 def bundle() -> Path:
     """The folder with the shipped ``notebooks/`` and ``data/``: in the wheel, or the checkout."""
-    return PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+    in_wheel = PACKAGE / "bundle"
+    return in_wheel if in_wheel.is_dir() else PACKAGE.parents[1]
 
 
 def root() -> Path:
@@ -29,7 +30,8 @@ def root() -> Path:
 
 def find(path: str) -> Path:
     """A file of the notebooks or the data: the one under `root`, or else the shipped one."""
-    return root() / path if (root() / path).exists() else bundle() / path
+    own = root() / path
+    return own if own.exists() else bundle() / path
 
 
 def recordings() -> Path:
@@ -60,10 +62,16 @@ def aside(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block ends without an error."""
+    """Yield a scratch path that replaces `path` only if the block ends without an error.
+
+    The file keeps its mode.
+    """
     with aside(Path(path).parent) as folder:
-        yield folder / Path(path).name
-        (folder / Path(path).name).replace(path)
+        scratch = folder / Path(path).name
+        yield scratch
+        if Path(path).exists():
+            shutil.copymode(path, scratch)
+        scratch.replace(path)
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
