@@ -3,6 +3,8 @@ SUITABLE := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
 	$$name -c '$(SUITABLE)' >/dev/null 2>&1 && echo $$name && break; done)
 BIN := .venv/bin
+# Two workers, each without threads of its own to compete for the cores.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 .PHONY: paper figures publish test check lint lab bench claims
 
@@ -20,11 +22,13 @@ publish: .venv/installed
 	$(BIN)/python tests/claims_tables.py
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/python tests/compile_first.py
+	$(PYTEST)
 
 # For everyday work: everything but the tests marked slow.
 check: lint
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
+	$(BIN)/python tests/compile_first.py
+	$(PYTEST) -m "not slow"
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -1,15 +1,21 @@
 """Run a notebook in a temporary copy, as the tests of each notebook do."""
 
+import os
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import nbformat
+import pandas as pd
 
 from playtrace.cli import runner
 
 ROOT = Path(__file__).parents[1]
+#: The published notebooks' numbers, with the slow ones first.
+NUMBERS = [name[:2] for name in (ROOT / "notebooks/published/notebooks.txt").read_text().split()]
 #: A figure that was drawn and never shown is still open.
 LAST_CELL = """import sys, matplotlib.pyplot
 assert matplotlib.pyplot.get_fignums() == []
@@ -46,6 +52,13 @@ def blank_cells(notebook):
     return blank
 
 
+def share_the_cache(folder):
+    """Let a run in `folder` use the checkout's cached steps, which are never stale."""
+    (ROOT / ".cache").mkdir(exist_ok=True)
+    with suppress(OSError):  # it is there already, or Windows allows no link
+        (folder / ".cache").symlink_to(ROOT / ".cache")
+
+
 def run(number, folder, settings=None, warns=False, twice=False):
     """Run notebook `number` in `folder`, and check what must hold under any `settings`.
 
@@ -55,13 +68,18 @@ def run(number, folder, settings=None, warns=False, twice=False):
     (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
     shutil.copytree(ROOT / "data", folder / "data", dirs_exist_ok=True)
     (folder / "notebooks").mkdir(exist_ok=True)
+    share_the_cache(folder)
     notebook = nbformat.read(source, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    again = code if twice else [code[0], *list(filter(draws, code))[-1:]]
+    imports = next(cell for cell in code if "import " in cell.source)
+    again = code if twice else [imports, *list(filter(draws, code))[-1:]]
     sources = [*(cell.source for cell in again), LAST_CELL]
     notebook.cells = code + list(map(nbformat.v4.new_code_cell, sources))
-    nbformat.write(notebook, path := folder / "notebooks" / source.name)
-    runner.execute(path, settings)
+    path = folder / "notebooks" / source.name
+    nbformat.write(notebook, path)
+    with patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):  # other tests have the other cores
+        runner.execute(path, settings)
+
     notebook = nbformat.read(path, 4)
     outputs = [out for cell in notebook.cells[: len(code)] for out in cell.outputs]
     warnings = "".join(out.text for out in outputs if out.get("name") == "stderr")
@@ -74,3 +92,12 @@ def run(number, folder, settings=None, warns=False, twice=False):
     loaded = set(re.findall(r"\bplaytrace\.(\S+)", notebook.cells[-1].outputs[0].text))
     assert int(number) > 6 or not loaded & (EXTENSIONS if settings else EXTENSIONS | ON_DEMAND)
     return Run(folder / "results", "\n".join(texts), texts[-1], warnings)
+
+
+def assert_as_committed(path):
+    """A table has the numbers of its namesake in figures/, whichever run's mark it bears."""
+    committed = pd.read_csv(ROOT / "figures" / path.name)
+    written = pd.read_csv(path).replace(r"\. Not the published run$", "", regex=True)
+    pd.testing.assert_frame_equal(
+        written[committed.columns], committed, rtol=1e-4, check_dtype=False, obj=path.name
+    )

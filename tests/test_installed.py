@@ -1,8 +1,12 @@
-"""The package as a reader gets it: installed in a new environment, away from the checkout."""
+"""The package as a reader gets it: installed in a new environment, away from the checkout.
+
+Its dependencies are borrowed from this environment. test_repository.py holds that all are declared.
+"""
 
 import os
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -23,7 +27,11 @@ def test_figures_from_an_installed_package(tmp_path):
     # pip builds the wheel either way. Through git, a file that was never added is missed too.
     source = f"git+{ROOT.as_uri()}" if (ROOT / ".git").exists() else ROOT
     pip = [sys.executable, "-m", "pip", "--python", tmp_path / "environment"]
-    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], env=plain, check=True)
+    subprocess.run([*pip, "install", "--quiet", "--no-deps", source], env=plain, check=True)
+    (stub,) = tmp_path.glob("environment/**/playtrace/__init__.pyi")
+    (stub.parents[1] / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    assert stub.with_name("py.typed").exists()
+    call("python", "-c", "import playtrace as pt; assert 'environment' in pt.datasets.__file__")
     call("playtrace", "figures", "--out", "my figures", "02")
 
     out = tmp_path / "my figures"
