@@ -1,12 +1,16 @@
 """Notebook 02's rows of docs/claims.md, from the results that it hands over."""
 
 from playtrace.results import agrees
-from playtrace.study import kind_of_people
 
 
-def rows(HUMANS, straight, low, high, reach, stride, lost, by_hand, sent_per_s):
-    (collapsed, skipped), human = straight.bot.iloc[:2], straight.human.iloc[0]
-    people = kind_of_people(HUMANS)
+def rows(people, straight, interval, medians, lost, live):
+    """`straight` has the share at 180° under each reading, and `interval` is the first's."""
+    collapsed = straight.bot["repeats collapsed"]
+    skipped = straight.bot["angles next to a repeat skipped"]
+    human = straight.human["repeats collapsed"]
+    low, high = interval
+    reach, stride = medians
+    tuned = people == "simulated"
     return [
         (
             "Bots' share of angles at 180°, repeated targets skipped",
@@ -25,9 +29,9 @@ def rows(HUMANS, straight, low, high, reach, stride, lost, by_hand, sent_per_s):
         (
             "Humans' share at 180°",
             "just above 0.1",
-            f"{human:.3f}" + (", an input" if HUMANS is None else ""),
+            f"{human:.3f}" + (", an input" if tuned else ""),
             people,
-            "cannot be tested" if HUMANS is None else agrees(0.1 < human < 0.15),
+            "cannot be tested" if tuned else agrees(0.1 < human < 0.15),
         ),
         (
             "Why bots have peaks",
@@ -39,9 +43,8 @@ def rows(HUMANS, straight, low, high, reach, stride, lost, by_hand, sent_per_s):
         (
             "The method runs in real time",
             "argued, not tested",
-            f"added up every 10 s, {lost} of {by_hand.size:,} counts differ; "
-            f"a player sends {sent_per_s:.1f} moves a second",
-            " + ".join(dict.fromkeys(["recorded", people])),
+            "added up every 10 s, " + live,
+            people if people == "recorded" else "recorded + " + people,
             agrees(lost == 0),
         ),
     ]

@@ -1,51 +1,53 @@
 """Notebook 04's rows of docs/claims.md, from the results that it hands over."""
 
 from playtrace.results import agrees, share
-from playtrace.study import kind_of_people
+from playtrace.study import kind_of_people, summarise_draws
 
 
-def errors(run):
-    """How many players are wrong in each draw."""
-    return (run.predicted != run.label).groupby("draw").sum()
+def mostly_perfect(run):
+    """Whether most draws have no error."""
+    return (run.predicted == run.label).groupby("draw").all().mean() > 0.5
 
 
-def rows(HUMANS, everything, runs, summary, variants, alone):
-    people = kind_of_people(HUMANS)
-    kind = " + ".join(dict.fromkeys(["recorded", people]))
-    here = summary["first draw"] + "; perfect in " + summary["perfect draws"] + " draws"
-    accused = runs["without the stuck bots"].query("label == 'human' and predicted == 'bot'")
-    unfiltered, one_angle = variants["alpha=None"], errors(alone)
-    gain = errors(unfiltered).sum() - errors(runs["all bots"]).sum()
-    return [
-        *[
-            (
-                f"Leave-one-out accuracy, {name}",
-                "50 of 50",
-                here[name],
-                kind,
-                agrees(errors(run).median() == 0),
-            )
-            for name, run in runs.items()
-        ],
+def rows(humans, runs, moving, effect, alone):
+    """`moving` names the one of the `runs` that has no stuck bot, and `alone` is its 180° alone.
+
+    `effect` counts the errors with and without the filter, and is named for the play seen.
+    """
+    people = kind_of_people(humans)
+    kind = people if people == "recorded" else "recorded + " + people
+    accuracies = [
+        (
+            "Leave-one-out accuracy, " + name,
+            "50 of 50",
+            "{first draw}; perfect in {perfect draws} draws".format_map(summarise_draws(run)),
+            kind,
+            agrees(mostly_perfect(run)),
+        )
+        for name, run in runs.items()
+    ]
+    accused = runs[moving].query("label == 'human' and predicted == 'bot'")
+    gain = effect["wrong without it"] - effect["wrong with it"]
+    return accuracies + [
         (
             "Humans wrongly accused",
-            f"no chance; it saw {share(0, 25)}",
-            summary["false positives"]["without the stuck bots"],
+            "no chance; it saw " + share(0, 25),
+            summarise_draws(runs[moving])["false positives"],
             people,
             agrees(accused.empty),
         ),
         (
-            f"The t-test filter helps, with {everything} of play",
+            f"The t-test filter helps, with {effect.name} of play",
             "yes, no figure given",
-            f"{abs(gain)} {'more' if gain < 0 else 'fewer'} errors in {len(unfiltered):,} verdicts",
+            f"{abs(gain)} {'more' if gain < 0 else 'fewer'} errors in {effect.verdicts:,} verdicts",
             kind,
             agrees(gain > 0) if gain else "cannot be tested",
         ),
         (
             "180° alone is not enough",
             "not enough",
-            f"perfect in {(one_angle == 0).sum()} of {len(one_angle)} draws without the stuck bots",
+            f"perfect in {summarise_draws(alone)['perfect draws']} draws, {moving}",
             kind,
-            agrees(one_angle.median() > 0),
+            agrees(not mostly_perfect(alone)),
         ),
     ]

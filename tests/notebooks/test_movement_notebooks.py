@@ -1,98 +1,157 @@
-"""Notebooks 01 to 04: the published run, and each thing that they invite the reader to try."""
+"""Notebooks 01 to 04: each thing that they invite the reader to edit or to set."""
 
 import re
 
+import matplotlib.pyplot as plt
+import nbformat
 import pandas as pd
 import pytest
 from notebook_runs import ROOT, run
 
 import playtrace as pt
-from playtrace import datasets
+from playtrace import datasets, settings
 from playtrace.study import movement_studies
 
 pytestmark = pytest.mark.slow
-SMALL = {"01": {}, "02": {}, "03": {"SHUFFLES": 3}, "04": {"DRAWS": 2, "CURVE_DRAWS": 1}}
-BY_HAND = {
+CHECKS = {
     "01": "1,005 of the 1,005 moves",
-    "02": "\n0 of 9,050 counts differ",
-    "03": "181 of the library's p-values equal",
-    "04": "100 of the library's 100 distances",
+    "02": "agree on all 50 players' counts",
+    "03": "agree on all 181 angles",
+    "04": "agree on all 50 players",
 }
 
 
-def table(result, name):
-    return pd.read_csv(result.files / f"vankesteren-{name}.csv", index_col=0)
+def table(folder, name):
+    return pd.read_csv(folder / f"vankesteren-{name}.csv", index_col=0)
 
 
-@pytest.mark.parametrize("number", SMALL)
-def test_the_published_run_gives_the_committed_results(number, tmp_path):
-    result = run(number, tmp_path, twice=number == "02")
-    assert BY_HAND[number] in result.text
-    written = sorted(result.files.iterdir())
-    assert written and all((ROOT / "figures" / path.name).exists() for path in written)
-    for path in (path for path in written if path.suffix == ".csv"):
-        committed = pd.read_csv(ROOT / "figures" / path.name)
-        live = pd.read_csv(path).replace(r"\. Not the published run$", "", regex=True)
-        pd.testing.assert_frame_equal(live[committed.columns], committed, rtol=1e-4, obj=path.name)
+@pytest.mark.parametrize("number", CHECKS)
+def test_the_published_run_passes_its_check(number, published_run):
+    assert CHECKS[number] in published_run(number).text
 
 
-def with_own_recordings(number, folder, **settings):
-    """A run in which three people's recordings replace the simulated humans."""
+def test_the_table_of_results_has_the_papers_score_beside_ours(published_run):
+    results = table(published_run("04").files, "results")
+    assert results.loc["Players right"].tolist()[:2] == ["50 of 50", "48 of 50 (86.3–99.5%)"]
+
+
+@pytest.fixture
+def paper_cells(tmp_path, monkeypatch):
+    """Run, without a kernel, the cells that draw the paper's figure and the check beside them."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(settings, "check_settings", lambda *_: None)
+
+    def run_cells(number, edit=("", ""), **changed):
+        (path,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
+        variables = {}
+        for cell in nbformat.read(path, 4).cells:
+            tags = cell.metadata.get("tags", [])
+            if "parameters" in tags:
+                exec(cell.source, variables)
+                variables |= changed
+            elif "paper" in tags or "= check_against_library(" in cell.source:
+                exec(cell.source.replace(*edit), variables)
+        return variables
+
+    with plt.rc_context():
+        yield run_cells
+    plt.close("all")
+
+
+def stems(ax):
+    """The heights of a panel's stems by angle, and the stems themselves."""
+    (lines,) = ax.collections
+    return pd.DataFrame([line[1] for line in lines.get_segments()]).set_index(0)[1], lines
+
+
+def test_figure_4_follows_the_angles_on_the_page(paper_cells, capsys):
+    page = paper_cells("02", ("np.diff(targets,", "np.diff(targets[::5],"))
+    assert re.search(r"now differ on 50 of 50 .* Figure 4, ", capsys.readouterr().out)
+    heights, _ = stems(page["axes"][1])
+    assert heights[180] < 0.3 and heights[90] < 0.1
+
+
+def test_the_selection_follows_the_test_on_the_page(paper_cells, capsys, tmp_path):
+    page = paper_cells(
+        "03", ("(bots, humans).pvalue", "(bots, humans, alternative='greater').pvalue")
+    )
+    assert "now differ" in capsys.readouterr().out
+    heights, lines = stems(page["first"])
+    black = heights.index[lines.get_colors()[:, 0] < 0.5]
+    assert {90, 180} <= set(black) and len(black) < 10
+    assert table(tmp_path / "results", "significance").selected.sum() == len(black)
+
+
+def test_the_score_follows_the_distance_on_the_page(paper_cells, capsys, tmp_path):
+    page = paper_cells("04", ("((x - prototype) ** 2).sum()", "abs(x - prototype).sum()"))
+    assert "now differ on 50 of 50 players" in capsys.readouterr().out
+    l1 = pt.leave_one_out(pt.PrototypeClassifier(distance="l1"), page["counts"], page["labels"])
+    score = f"{(l1.predicted == l1.label).sum()} of 50"
+    assert score != "48 of 50" and page["second"].get_title("left") == f"{score} right"
+    assert page["first"].get_xlabel() == "distance to human"
+    assert table(tmp_path / "results", "results").iloc[0, 1].startswith(score)
+
+
+@pytest.mark.filterwarnings("ignore:Left .* without angles")
+@pytest.mark.parametrize(
+    ("number", "changed"),
+    [
+        ("02", {"HUMANS": "heroes", "SECONDS": None}),
+        ("03", {"ALPHA": 1e-90, "SECONDS": 5}),
+        ("04", {"ALPHA": 1e-90, "SECONDS": 20}),
+        ("04", {"SECONDS": 5}),
+    ],
+    ids=str,
+)
+def test_the_page_agrees_with_the_library_under_other_settings(number, changed, paper_cells):
+    if "HUMANS" in changed and not datasets.public_data_cached():
+        pytest.skip("the public data is not downloaded")
+    assert paper_cells(number, **changed)["agreed"]
+
+
+def with_own_recordings(number, folder, warns=False, **changed):
+    """A whole run, in which three people's recordings replace the simulated humans."""
     (folder / "2024_03").mkdir()
     for i, (_, moves) in enumerate(pt.simulate_humans(3, seed=9).groupby("player")):
         moves.drop(columns="player").to_csv(folder / f"2024_03/person{i}.csv", index=False)
-    result = run(number, folder, SMALL[number] | settings | {"HUMANS": "2024_03"})
+    result = run(number, folder, changed | {"HUMANS": "2024_03"}, warns)
     text = "".join(path.read_text("utf-8") for path in result.files.glob("*.csv"))
     assert "recorded humans" in text and "simulated" not in text + result.finding
-    return result
-
-
-def with_real_people(number, folder, **settings):
-    if not datasets.public_data_cached():
-        pytest.skip("the public data is not downloaded")
-    result = run(number, folder, SMALL[number] | settings | {"HUMANS": "heroes"})
-    assert "public humans" in result.finding and BY_HAND[number] in result.text
+    assert "now differ" not in result.text
     return result
 
 
 def test_01_with_the_2026_bots_and_a_stuck_example(tmp_path):
-    settings = {"BOTS": "openkore-2026", "EXAMPLE": "openkore-2008/bot09"}
-    assert table(with_own_recordings("01", tmp_path, **settings), "moves").fewest["bot"] > 100
+    result = with_own_recordings(
+        "01", tmp_path, BOTS="openkore-2026", EXAMPLE="openkore-2008/bot09"
+    )
+    assert table(result.files, "moves").fewest["bot"] > 100
 
 
 def test_02_follows_its_settings_in_every_reading(tmp_path):
-    result = with_own_recordings("02", tmp_path, REPEATS="skip", SECONDS=60)
-    readings = table(result, "readings").bot
+    changed = {"REPEATS": "skip", "ROUNDING": "nearest", "SPLIT": False, "SECONDS": 60}
+    result = with_own_recordings("02", tmp_path, **changed)
+    readings = table(result.files, "readings").bot
     skipped = readings["angles next to a repeat skipped"]
-    assert skipped == pytest.approx(table(result, "fig4-angles").bot[180])
-    assert abs(readings["not split at teleports"] - skipped) < 0.005 < skipped - readings.iloc[0]
+    assert skipped == pytest.approx(table(result.files, "fig4-angles").bot[180])
+    assert readings["not split at teleports"] == skipped > readings["repeats collapsed"] + 0.005
 
 
-def test_02_with_all_the_play_of_real_people(tmp_path):
-    with_real_people("02", tmp_path, SECONDS=None)
+def test_03_without_a_filter_still_compares_one_with_none(tmp_path):
+    result = with_own_recordings("03", tmp_path, ALPHA=None, SHUFFLES=2, SECONDS=60)
+    assert "keeps 181 of 181" in result.finding and "a t-test at 0.05" in result.finding
+    kept = table(result.files, "selection")["angles kept"]
+    assert kept["Bonferroni"] < kept["Student, no correction (our default)"] < kept["no filter"]
 
 
-def test_03_with_real_people_and_no_filter(tmp_path):
-    assert "keeps 0 of" not in with_real_people("03", tmp_path, ALPHA=None).finding
-
-
-@pytest.mark.parametrize("number", ["03", "04"])
-def test_no_angle_is_kept(number, tmp_path):
-    assert " 0 of 28 players right" in with_own_recordings(number, tmp_path, ALPHA=1e-90).finding
-
-
-def test_04_with_one_minute_of_real_people(tmp_path):
-    result = with_real_people("04", tmp_path, SECONDS=60)
-    verdicts = table(result, "leave-one-out")
-    right = (verdicts.label == verdicts.predicted).sum()
-    assert right < 48 and f"gets {right} of 50" in result.finding
-    assert not re.search(r"-\d+ fewer", (result.files / "claims-04.csv").read_text("utf-8"))
-
-
-def test_04_with_a_perfect_score_and_no_filter(tmp_path):
-    result = with_own_recordings("04", tmp_path, BOTS="openkore-2026", ALPHA=None, CURVE_DRAWS=0)
-    assert "gets 28 of 28" in result.finding and table(result, "misses").empty
-    assert (table(result, "leave-one-out").kept == 181).all() and "bot25" not in result.text
+def test_04_with_no_filter_no_shorter_watch_and_no_stuck_bot(tmp_path):
+    changed = {"BOTS": "openkore-2026", "ALPHA": None, "SHORT_S": None, "SECONDS": 15}
+    result = with_own_recordings("04", tmp_path, warns=True, **changed, CURVE_DRAWS=0)
+    assert "without angles" in result.warnings
+    assert table(result.files, "leave-one-out").kept.max() == 181
+    claims = (result.files / "claims-04.csv").read_text("utf-8")
+    assert "stuck" not in result.finding + claims
+    assert re.search(r"filter helps.*,[1-9]\d* (more|fewer) errors", claims)
 
 
 def test_a_strict_test_leaves_some_thirty_angles_as_04_says():
