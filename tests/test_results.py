@@ -76,7 +76,8 @@ def test_a_comparison_is_printed_with_its_intervals_a_caption_and_a_label(tmp_pa
 
 
 @pytest.mark.parametrize(
-    "index", [["mean", "std"], [60, 30], pd.MultiIndex.from_tuples([("a", 1), ("a", 2)])]
+    "index",
+    [["mean", "std"], [60, 30], [False, True], pd.MultiIndex.from_tuples([("a", 1), ("a", 2)])],
 )
 def test_every_digit_and_every_row_label_is_saved(index, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -18,7 +18,8 @@ _BY_ROW = "as each row says"
 def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its index as its first columns, unless that only counts the rows."""
     names = table.index.names
-    if names == [None] and table.index.equals(pd.RangeIndex(len(table))):
+    counts_the_rows = table.index.equals(pd.RangeIndex(len(table)))
+    if names == [None] and counts_the_rows and table.index.dtype != bool:  # False equals 0
         return table
     headings = ["" if name is None else name for name in names]
     return table.reset_index(names=headings, allow_duplicates=True)
@@ -71,8 +72,8 @@ def save_table(
     their intervals, as "0.90 [0.74, 1.00]", and the kind of data ends the `caption`, which is
     plain text. `label` is for LaTeX's ``\\ref``.
     """
-    chosen = name.lower().endswith((".csv", ".tex"))
-    path = settings.destination(name if chosen else f"{name}.csv")
+    has_ending = name.lower().endswith((".csv", ".tex"))
+    path = settings.destination(name if has_ending else f"{name}.csv")
     mark = settings.with_caveat(data or _BY_ROW)
     labelled = _with_row_labels(table)
 
@@ -81,7 +82,7 @@ def save_table(
         heading = "kind of data" if "data" in labelled else "data"
         marked = table if data is None and mark == _BY_ROW else table.assign(**{heading: mark})
         write_csv(marked, path, _PUBLISHED_DIGITS if settings.PUBLISHES else None)
-    if as_tex or (settings.FORMAT == "pdf" and not chosen):
+    if as_tex or (settings.FORMAT == "pdf" and not has_ending):
         printed = latex.merge_intervals(labelled)
         if caption or label or settings.CAPTIONS:
             text = latex.captioned("table", latex.tabular(printed), caption, mark, label)

@@ -133,8 +133,8 @@ def save_figure(
     With a `caption` or a `label` the figure is not marked. Its kind of data then ends the caption,
     which is plain text, of a LaTeX ``figure`` in ``<name>-figure.tex``.
     """
-    chosen = name.lower().endswith(tuple(_UNDATED))
-    path = settings.destination(name if chosen else f"{name}.png")
+    has_ending = name.lower().endswith(tuple(_UNDATED))
+    path = settings.destination(name if has_ending else f"{name}.png")
     mark = settings.with_caveat(data)
     if caption or label or settings.CAPTIONS:
         picture = f"\\includegraphics{{{path.stem}}}\n"
@@ -144,7 +144,7 @@ def save_figure(
         mark_data(figure, mark)
 
     paths = {path}
-    if settings.FORMAT and not chosen:
+    if settings.FORMAT and not has_ending:
         paths.add(path.with_suffix(f".{settings.FORMAT}"))
     saving: Any = {
         "pdf.fonttype": _pdf_font_type(figure),
