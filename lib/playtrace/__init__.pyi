@@ -15,6 +15,7 @@ from .movement.angles import angle_counts as angle_counts
 from .movement.angles import turn_table as turn_table
 from .movement.prototypes import PrototypeClassifier as PrototypeClassifier
 from .plots.benchmark import plot_benchmark as plot_benchmark
+from .plots.benchmark import plot_lengths as plot_lengths
 from .plots.explorer import explore as explore
 from .plots.filters import filter_view as filter_view
 from .read import read_actions as read_actions

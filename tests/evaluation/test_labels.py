@@ -40,10 +40,10 @@ def test_ids_of_any_type_go_by_id_and_the_rest_by_position(labels):
         (np.array(["a", None, "b"]), IDS, "'10' has no label"),
         (["a", np.nan, "b"], IDS.rename(None), "'10' has no label"),
         (np.array(["a", "", "b"]), IDS, "'10' has no label"),
-        (pd.Series([True, None, False], dtype="boolean"), IDS.rename(None), "'10' has no label"),
+        (pd.Series([True, None, False], IDS, "boolean"), IDS, "'10' has no label"),
         (["a", "b"], IDS, "one label each"),
         (pd.DataFrame({"a": [1] * 3, "b": 2}), IDS, "one column"),
-        (pd.Series(range(11)), pd.Index(sorted(map(str, range(11)))), "numbered from 0"),
+        (pd.Series(range(11)), pd.Index(sorted(map(str, range(11)))), "have no ids"),
     ],
 )
 def test_what_cannot_be_matched_is_an_error(labels, players, message):
@@ -69,23 +69,20 @@ def test_fit_score_and_leave_one_out_match_integer_ids(numbered):
     assert (result.predicted == result.label).all() and result.label["10"] == "human"
 
 
-def test_a_plain_series_survives_scikit_learns_folds(numbered):
+def test_labels_in_the_tables_order_survive_scikit_learns_folds(numbered):
     counts, labels = numbered
-    plain = pd.Series(per_player(labels, counts.index))
-    scores = cross_val_score(
-        pt.PrototypeClassifier(None), counts.rename(lambda name: f"p{name:>02}"), plain, cv=3
-    )
-    assert scores.tolist() == [1, 1, 1]
+    plain = per_player(labels, counts.index)
+    for each in (plain, plain.tolist(), pd.Series(plain, counts.index)):
+        assert cross_val_score(pt.PrototypeClassifier(None), counts, each, cv=3).tolist() == [1] * 3
 
 
-@pytest.mark.parametrize("kind", [list, tuple, pd.Series, np.array])
-def test_labels_listed_by_number_are_refused_where_the_players_are_sorted_as_text(numbered, kind):
+def test_beside_a_table_a_list_goes_by_position_and_a_series_needs_ids(numbered):
     counts, labels = numbered
-    with pytest.raises(ValueError, match="sorted as text"):
-        pt.leave_one_out(pt.PrototypeClassifier(None), counts, kind(labels.tolist()))
-    in_order = counts.rename(lambda name: name.zfill(2)).sort_index()
-    result = pt.leave_one_out(pt.PrototypeClassifier(None), in_order, kind(labels.tolist()))
-    assert (result.predicted == result.label).all()
+    listed = per_player(labels, counts.index).tolist()
+    result = pt.leave_one_out(pt.PrototypeClassifier(None), counts, listed)
+    assert result.predicted.tolist() == listed
+    with pytest.raises(ValueError, match="have no ids"):
+        pt.leave_one_out(pt.PrototypeClassifier(None), counts, pd.Series(listed))
 
 
 @pytest.mark.parametrize("twin", ["1", 1, 1.0])

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 
 import playtrace as pt
@@ -28,6 +30,8 @@ FILTERS = [
     {"counts": "angle pairs", "where": "after > 1", "seconds": 30, "distance": "l1"},
     {"counts": "strides", "model": LogisticRegression(max_iter=500), "margin": 1},
     {"best": CHOICES, "seconds": 20},
+    {"alpha": 0.05, "bin_width": 5, "model": LogisticRegression(max_iter=500)},
+    {"counts": "signed angles", "bin_width": 10, "pool": "players"},
 ]
 
 
@@ -81,3 +85,80 @@ def test_what_a_filter_cannot_do_yet_or_at_all(study):
     with pytest.raises(ValueError, match="Only prototypes can explain"):
         pt.Filter(**FILTERS[3]).fit(*study[:2]).explain(study.moves)
     assert pt.Filter().fit(*study[:2]).predict(study.moves[:0]).empty
+
+
+def test_a_clone_has_the_settings_and_has_learned_nothing(study):
+    for settings in FILTERS:
+        fitted = pt.Filter(**settings).fit(*study[:2])
+        copy = clone(fitted)
+        assert repr(copy) == repr(fitted) and not hasattr(copy, "model_")
+    assert copy.fit(*study[:2]).scores(study.moves).equals(fitted.scores(study.moves))
+    assert copy.set_params(bin_width=5).model.bin_width == 5 and not hasattr(copy, "model_")
+
+
+def test_a_model_gets_the_papers_selection_or_else_every_bin(study):
+    model = LogisticRegression(max_iter=500)
+    paper = pt.Filter(bin_width=5).fit(*study[:2]).model_.selected_
+    chosen = pt.Filter(alpha=0.05, bin_width=5, model=model).fit(*study[:2])
+    assert chosen.model_.selected_.equals(paper) and 1 < paper.sum() < 37
+    counts = pt.Filter().count(study.moves)
+    binned = counts.T.groupby(-(-counts.columns // 5) * 5).sum().T.loc[:, paper]
+    by_hand = clone(model).fit(binned, study.labels[counts.index]).decision_function(binned)
+    np.testing.assert_allclose(chosen.scores(study.moves).dropna(), -by_hand, atol=1e-3)
+    assert pt.Filter(model=model).fit(*study[:2]).model_.n_features_in_ == 181
+    assert pt.Filter(model=model, drop=[180]).fit(*study[:2]).model_.model_.n_features_in_ == 180
+
+
+def test_features_are_selected_as_they_are(study):
+    def features(moves):
+        turns = pt.turn_table(moves).groupby("player")
+        return pd.DataFrame({"step": -np.log(turns.after.mean()), "side": turns.side.mean()})
+
+    model = pt.Filter(counts=features, alpha=0.001, model=LogisticRegression()).fit(*study[:2])
+    assert model.model_.selected_.to_dict() == {"step": True, "side": False}
+
+
+@pytest.mark.parametrize(
+    "counts", ["angles", "signed angles", "strides", "angle pairs", "step kinds"]
+)
+@pytest.mark.parametrize(
+    "select",
+    [
+        {"drop": [180]},
+        {"keep": [(100, 170)], "bin_width": 20, "alpha": 0.5},
+        {"selector": SelectKBest(lambda X, y: np.std(X, axis=0), k=5), "select": "outside"},
+    ],
+)
+def test_any_choice_at_one_step_goes_with_any_at_another(study, counts, select):
+    classify = [{"distance": "l1"}, {"model": LogisticRegression(C=0.01)}]
+    filters = {n: {"counts": counts} | select | each for n, each in enumerate(classify)}
+    groups = pd.Series(np.arange(50) % 3, study.labels.index)
+    table = pt.compare_filters(filters, *study[:2], groups=groups, intervals=False)
+    assert table.accuracy.min() > 0.5 and table.kept.min() > 0
+
+
+@pytest.mark.parametrize("drop", [[180], [(170, 180)], [45, (100, 110)]])
+def test_dropping_angles_from_strides_drops_just_those_turns(study, drop):
+    model = pt.Filter(**pt.RECOMMENDED_FILTER | {"drop": drop}).fit(*study[:2]).model_
+    angles = pt.Filter(alpha=None, drop=drop).fit(*study[:2]).model_
+    kept, expected = (m.prototypes_.loc[:, m.selected_].sum(axis=1) for m in (model, angles))
+    np.testing.assert_allclose(kept, expected)
+    assert kept["bot"] < 1
+
+
+def test_signed_angles_keep_reversals_and_straight_moves_apart():
+    points = [(0, 0), (1, 0), (2, 0), (1, 0), (1, 1), (0, 1), (1, 1), (1, 0)]
+    moves = pd.DataFrame(points, columns=["x", "y"]).assign(player="ann", time=range(8))
+    counts = pt.Filter(counts="signed angles").count(moves).loc["ann"]
+    assert counts[counts > 0].to_dict() == {-90: 2, 0: 2, 90: 1, 180: 1}
+
+
+def test_a_margin_may_be_any_number(study):
+    assert pt.Filter(margin=np.int64(1)).fit(*study[:2]).scores(study.moves).max() < 0
+
+
+def test_pooling_by_players_weighs_each_group_alike():
+    counts = pd.DataFrame([[90, 10], [9, 1], [0, 2], [1, 1], [3, 1]], columns=["a", "b"])
+    model = pt.PrototypeClassifier(None, pool="players")
+    model.fit(counts, ["bot"] * 3 + ["human"] * 2, groups=[0, 0, 1, 2, 3])
+    np.testing.assert_allclose(model.prototypes_.a, [0.45, 0.625])

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
@@ -21,18 +22,16 @@ def test_a_row_for_each_filter_and_length(study):
         "neighbour": KNeighborsClassifier(1),
     }
     table = pt.compare_filters(filters, study.moves, study.labels, seconds=[0.001, 15, None])
-    assert table.seconds.tolist() == [0.001, 15, None] * 4
+    assert table.seconds.fillna(0).tolist() == [0.001, 15, 0] * 4
     assert (table.players == 50).all() and (
         table.loc[:, "right":"undecided"].sum(axis=1) == 50
     ).all()
     whole = table[table.seconds.isna()].set_index("filter")
     assert whole.loc["paper", "right":"kept"].tolist() == [48, 1, 1, 0, 122]
     assert whole.loc["two", "right":"angles"].tolist() == [49, 0, 1, 0, 2, "90, 180"]
-    assert whole.loc["nothing", ["undecided", "note"]].tolist() == [
-        50,
-        "The filter keeps no angle.",
-    ]
-    assert table.note[0] == "Too few players have angles." and table.undecided[1] == 3
+    assert whole.loc["nothing", ["undecided", "accuracy"]].tolist() == [50, 0.5]
+    assert whole.note["nothing"] == "The filter keeps no angle."
+    assert table.note[0].startswith("Too few players have angles.") and table.undecided[1] == 3
 
 
 def test_seconds_count_from_each_players_first_move(study):
@@ -66,14 +65,17 @@ def test_who_counts_as_accused(study, names, flag, bot):
             pt.compare_filters({"a": {}}, study.moves, labels)
 
 
-@pytest.mark.parametrize("names", [range(1, 51), [f"z{99 - n}" for n in range(50)]])
-def test_labels_in_a_list_are_refused_unless_their_order_is_plain(study, names):
+@pytest.mark.parametrize("names", [range(50), range(1, 51), [f"z{99 - n}" for n in range(50)]])
+@pytest.mark.parametrize("form", [list, tuple, np.array, pd.Series])
+def test_beside_moves_labels_and_groups_need_ids(study, names, form):
     ids = dict(zip(study.labels.index, map(str, names), strict=True))
-    moves, listed = study.moves.assign(player=study.moves.player.map(ids)), study.labels.tolist()
-    with pytest.raises(ValueError, match=r"dict\(zip\(ids, labels\)\)"):
-        pt.compare_filters({"a": {}}, moves, listed)
-    for table, labels in [(moves, dict(zip(names, listed, strict=True))), (study.moves, listed)]:
-        assert pt.compare_filters({"a": {}}, table, labels, intervals=False).right[0] == 48
+    moves = study.moves.assign(player=study.moves.player.map(ids))
+    by_id = dict(zip(names, study.labels, strict=True))
+    with pytest.raises(ValueError, match=r"labels have no ids.*read_labels.*set_index"):
+        pt.compare_filters({"a": {}}, moves, form(study.labels.tolist()))
+    with pytest.raises(ValueError, match="groups have no ids"):
+        pt.Filter().fit(moves, by_id, groups=form(range(50)))
+    assert pt.compare_filters({"a": {}}, moves, by_id, intervals=False).right[0] == 48
 
 
 def test_a_filters_own_seconds_hold_where_they_are_the_shorter(study):

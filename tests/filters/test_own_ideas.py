@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneGroupOut, cross_val_predict
@@ -92,7 +93,6 @@ def test_any_columns_will_do_and_a_player_without_a_row_is_undecided(study, coun
             "not of counts",
         ),
         ({"counts": "turns"}, "one of .*'strides'"),
-        ({"counts": "strides", "keep": [90]}, "need columns that are the angles"),
         ({"floor": -1}, "floor is a share"),
         ({"margin": "wide"}, "margin must be a number"),
         ([], "needs at least one"),
@@ -169,7 +169,8 @@ def test_a_model_of_ones_own_leaves_a_player_without_angles_undecided(study, cou
 @pytest.mark.parametrize(
     "wrap", [lambda model: model, lambda m: make_pipeline(StandardScaler(), m)]
 )
-def test_the_training_groups_reach_a_search(study, wrap):
+@pytest.mark.parametrize("routing", [False, True])
+def test_the_training_groups_reach_a_search(study, wrap, routing):
     seen = []
 
     class Spy(GroupKFold):
@@ -180,7 +181,9 @@ def test_the_training_groups_reach_a_search(study, wrap):
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]}, cv=Spy(2))
     groups = pd.Series(np.arange(50) // 5, study.labels.index)
     own = {"counts": pace, "model": wrap(search)}
-    assert pt.compare_filters({"a": own}, *study[:2], groups=groups, intervals=False).right[0] > 40
+    with config_context(enable_metadata_routing=routing):
+        table = pt.compare_filters({"a": own}, *study[:2], groups=groups, intervals=False)
+    assert table.right[0] > 40
     assert seen == [[5] * 9] * 10
 
 
@@ -194,18 +197,21 @@ def test_copies_of_a_log_add_no_certainty(study):
     assert once.p[1] < 0.05 and once.lead_high[1] < 0
 
 
+@pytest.mark.slow
 def test_without_a_network_the_benchmark_runs_what_it_can_and_names_the_rest(monkeypatch):
     def offline(*_, **__):
         raise datasets.DataUnavailable("No network.")
 
-    for name in ("heroes", "tap_game", "starcraft"):
-        monkeypatch.setattr(datasets, name, offline)
-    labelled._loaded.cache_clear()
+    monkeypatch.setattr(labelled, "heroes_people", offline)
+    for name in ("tap game", "StarCraft II"):
+        monkeypatch.setitem(BENCHMARK, name, BENCHMARK[name]._replace(game=offline))
     with pytest.warns(UserWarning, match="Heroes clicks; tap game; StarCraft II. No network."):
         table = pt.benchmark_filters({"paper": {}, "$mine$": {"distance": "l1"}})
-    assert table.data.unique().tolist() == list(BENCHMARK)[:3]
-    assert table.seconds.tolist() == [30, 60, 600] * 6
-    assert len(pt.plot_benchmark(table).axes[0].lines[0].get_xdata()) == 3
+    assert table.data.unique().tolist() == [*list(BENCHMARK)[:3], "overall"]
+    assert table.stretch.fillna(0).tolist() == [30, 60, 0] * 8 and (table.seconds == 600).all()
+    assert len(pt.plot_benchmark(table).axes[0].lines[0].get_xdata()) == 4
+    leads = table.dropna(subset="p")
+    assert ((leads.p < 0.05) == (leads.lead_low * leads.lead_high > 0)).all()
 
 
 @public
@@ -227,7 +233,7 @@ def test_ones_own_data_joins_the_benchmark(study):
     data = {"my own game, which has a very long name indeed": (*study[:2], None), "b": study[:2]}
     table = pt.benchmark_filters(filters, 30, data=data)
     alone = pt.compare_filters(filters, *study[:2], 30)
-    pd.testing.assert_frame_equal(table[:2].drop(columns="data"), alone)
+    pd.testing.assert_frame_equal(table[:2].drop(columns="data"), alone, check_dtype=False)
     for figure in (pt.plot_benchmark(table, 3.3), pt.plot_benchmark(alone)):
         figure.draw_without_rendering()
         texts = [*figure.axes[0].get_yticklabels(), figure.legends[0], figure.axes[0]]
@@ -242,8 +248,43 @@ def test_ones_own_data_joins_the_benchmark(study):
         pt.benchmark_filters(filters, 30, data={"b": (study.moves, study.labels[1:])})
 
 
-def test_a_model_that_needs_more_players_than_half_of_them_still_gets_an_interval(study):
-    few = study.moves[study.moves.player.isin(study.labels.index[18:32])]
-    own = {"counts": pace, "model": KNeighborsClassifier(9)}
-    row = pt.compare_filters({"a": own}, few, study.labels).iloc[0]
-    assert 0 < row.low < row.accuracy - 0.15
+def test_what_cannot_be_computed_never_narrows_an_interval(study):
+    """A half has 25 players, and a fold of it trains on 20."""
+    filters = {k: {"counts": pace, "model": KNeighborsClassifier(k)} for k in (15, 21)}
+    enough, too_few = pt.compare_filters(filters, *study[:2]).itertuples()
+    assert too_few.low <= enough.low and too_few.high >= enough.high > 0.5 < enough.low
+    assert too_few.lead_low < -0.9 and "too few" in too_few.note and "too few" not in enough.note
+
+
+def test_the_benchmark_takes_the_name_of_the_bots(study):
+    mine = study.moves, study.labels.map({"bot": "banned", "human": "clean"})
+    data = {"mine": mine, "ours": study[:2]}
+    with pytest.raises(ValueError, match="^mine: .*bot='banned'"):
+        pt.benchmark_filters({"a": {}}, None, data=data)
+    table = pt.benchmark_filters({"a": {}}, None, data=data, bot="banned", intervals=False)
+    assert table.accused[0] == table.accused[1] != table.missed[0]
+
+
+def test_sets_that_share_players_add_no_certainty(study):
+    filters = {"paper": {}, "one": {"alpha": None, "keep": [45]}}
+    renamed = study.moves.assign(player=study.moves.player + "'"), study.labels.add_suffix("'")
+
+    def reach(other):
+        table = pt.benchmark_filters(filters, None, data={"a": study[:2], "b": other})
+        assert table.lead[5] == pytest.approx(table.lead[1]) and table.data[5] == "overall"
+        return (table.lead_high - table.lead)[[1, 5]].tolist()
+
+    alone, overall = reach(study[:2])
+    assert overall == pytest.approx(alone) and reach(renamed)[1] == pytest.approx(alone / 2**0.5)
+
+
+def test_workers_get_scikit_learns_configuration(study):
+    by_name = FunctionTransformer(lambda table: table.iloc[:, [90, 180]])
+    own = {
+        "counts": "angles",
+        "model": make_pipeline(StandardScaler(), by_name, LogisticRegression()),
+    }
+    data = {"a": study[:2], "b": study[:2]}
+    with config_context(transform_output="pandas"):
+        table = pt.benchmark_filters({1: {}, 2: {}, 3: own}, None, data=data, intervals=False)
+    assert table.accuracy[2] > 0.7

@@ -40,7 +40,7 @@ def test_angles_worked_by_hand(points, expected):
 def test_every_pair_of_steps_on_the_screen_is_rounded_exactly():
     steps = [step for step in itertools.product(range(-14, 15), repeat=2) if any(step)]
     ux, uy, vx, vy = np.array([(*u, *v) for u in steps for v in steps], float).T
-    found = np.vectorize(whole_degrees)(ux, uy, vx, vy)
+    found = whole_degrees(ux, uy, vx, vy)
     # Only multiples of 45 degrees are whole on a grid, and integers can tell which those are.
     cross, dot = abs(ux * vy - uy * vx), ux * vx + uy * vy
     whole = (cross == 0) | (dot == 0) | (cross == abs(dot))
@@ -120,3 +120,8 @@ def test_rounding_noise_is_not_a_step(offset):
         {"player": "a", "time": range(6), "x": [0.1, 0.2, 0.3, 0.3, 0.4, 0.5], "y": y}
     )
     assert pt.angle_counts(moves).loc["a"].loc[lambda n: n > 0].to_dict() == {180: 3}
+
+
+def test_a_long_log_loses_no_turn():
+    square = [(0, 0), (1, 0), (1, 0), (1, 1), (0, 1)] * 30_000
+    assert pt.angle_counts(track(square)).loc["ann", 90] == 4 * 30_000 - 2

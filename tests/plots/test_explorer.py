@@ -9,14 +9,16 @@ import time
 from pathlib import Path
 
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from playwright.sync_api import expect, sync_playwright
 from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
 from playtrace import datasets
-from playtrace.plots import explorer as explorer_module
+from playtrace.plots import pins
 from playtrace.plots.controls import CONTROLS, parse_ranges
-from playtrace.plots.explorer import explore, filter_view
+from playtrace.plots.explorer import explore
+from playtrace.plots.filters import filter_view
 from playtrace.study import fresh_players, movement_studies
 
 ROOT = Path(__file__).parents[2]
@@ -32,7 +34,7 @@ def study():
 
 @pytest.fixture(autouse=True)
 def _new_kernel():
-    explorer_module._pins.clear(), explorer_module._studies.clear()
+    pins.clear()
 
 
 @pytest.mark.parametrize("text", ["90, 170-180", " 90 170 – 180 ", "90°; 170 to 180,"])
@@ -78,6 +80,8 @@ def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
         "split at teleports": False,
         "renormalise": True,
         "seconds seen": 120,
+        "stretch (s)": 60,
+        "pool": "players",
         "distance": "l1",
         "floor": 0.001,
         "margin": 0.01,
@@ -85,17 +89,17 @@ def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
         "show player": "simulated-00013",
     }
     texts = [view.set(name, value) for name, value in changes.items()]
-    assert [text.count("=") for text in texts] == list(range(1, 19))
+    assert [text.count("=") for text in texts] == list(range(1, 21))
     for text in (texts[-1], view.set("selector", "top three")):
         code, summary = text.split("\n")
         names = {"pt": pt, "selectors": selectors, "moves": moves, "labels": labels}
         titles = [ax.get_title("left") + ax.get_title() for ax in eval(code, names).axes]
         assert titles[0].split(": ")[1].removesuffix(" (grey") in summary
-        assert titles[1].removeprefix("Leave-one-out: ") in summary
+        assert "accuracy 0." in titles[1] and titles[1] in summary
         assert titles[2].startswith("simulated-00013: ") and titles[4] == "The bins that decided"
     assert "3 of 37 bins" in summary and view.controls["significance"].disabled
     text = view.set("counts", "strides")
-    assert "3 of 70 bins" in text and "keep=" not in text and view.controls["keep angles"].disabled
+    assert "3 of 273 bins" in text and "keep=" in text
 
 
 @pytest.mark.slow
@@ -114,6 +118,8 @@ def test_the_line_of_code_uses_the_readers_names(study):
         {"counts": "angle pairs", "alpha": None, "select": "outside"},
         {"counts": lambda moves: pt.angle_counts(moves).add_prefix("$a_"), "width": 3.3},
         {"model": KNeighborsClassifier()},
+        {"model": KNeighborsClassifier(), "alpha": 0.01, "stretch": 50},
+        {"counts": "signed angles", "stretch": 50},
         {"best": [{}, {"distance": "l1"}], "seconds": 20},
     ],
 )
@@ -121,9 +127,12 @@ def test_filter_view_takes_every_setting(study, settings):
     figure = filter_view(study.moves, study.labels, player="simulated-00013", **settings)
     figure.draw_without_rendering()
     settings.pop("width", None)
-    right = pt.compare_filters({"a": settings}, *study[:2], intervals=False).right[0]
+    stretch = settings.pop("stretch", None)
+    right = pt.compare_filters({"a": settings}, *study[:2], stretch=stretch, intervals=False).right[
+        0
+    ]
     titles = " ".join(ax.get_title("left") + ax.get_title() for ax in figure.axes)
-    assert f"{right} of 50 right" in titles and "simulated-00013" in titles
+    assert f"{round(right, 1):g} of 50 right" in titles and "simulated-00013" in titles
 
 
 @pytest.mark.slow
@@ -136,6 +145,7 @@ def test_what_it_says_away_from_the_defaults(study):
     assert len(re.findall(r"simulated-|openkore-", text)) == wrong > 8
     assert text.index("Accused") < text.index("Missed")
     assert "use keep" in view.set("where", "angle < 90")
+    assert view.set("where", "after > 999") == "No turn meets the condition."
     view.set("where", "")
     assert "181 of 181" in view.set("keep angles", "All") and "181 of" in view.set(
         "drop angles", "none"
@@ -162,10 +172,13 @@ def test_dropped_angles_are_drawn_in_grey(study):
 def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
     view = Explorer(study.moves, study.labels, alpha=None, keep="180")
     view.controls["Pin result"].click()
-    view.set("keep angles", "all"), view.set("shortest step", 2)
+    view.set("keep angles", "all"), view.set("shortest step", 2), view.set("stretch (s)", 30)
     view.controls["Pin result"].click()
     table = view.pins.value
-    assert "keep=[(180, 180)]" in table and "min_step=2" in table
+    assert (
+        "keep=[(180, 180)]" in table
+        and "stretch=30, alpha=None, keep=[(0, 180)], min_step=2" in table
+    )
     fresh = fresh_players(study.moves)
     model = pt.PrototypeClassifier(None, keep=[180]).fit(pt.angle_counts(study.moves), study.labels)
     right = fresh.labels == model.predict(pt.angle_counts(fresh.moves))
@@ -178,6 +191,11 @@ def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
     assert "the paper's filter, on set 2" in other.pins.value
     other.controls["Clear pins"].click()
     assert other.pins.value == ""
+
+
+def test_a_figure_shows_in_a_notebook_that_has_drawn_nothing_yet(study):
+    shown, _ = DisplayFormatter().format(filter_view(study.moves, study.labels))
+    assert "image/png" in shown
 
 
 def test_the_chosen_player_is_ringed(study):
@@ -198,7 +216,10 @@ def test_starcraft_from_the_menu_with_whole_programs_left_out(study):
     assert code == "pt.filter_view('StarCraft II', player='program 2 game 11')" and eval(code)
     moves, labels, groups = datasets.starcraft()
     row = pt.compare_filters({"paper": {}}, moves, labels, groups=groups).iloc[0]
-    assert f"44 of 48 right; balanced accuracy 0.86 ({row.low:.2f} to {row.high:.2f})" in text
+    assert f"44 of 48 right; accuracy 0.86; 95% interval {row.low:.2f} to {row.high:.2f}" in text
+    view.controls["Pin result"].click()
+    view.set("data", "as given"), view.controls["Pin result"].click()
+    assert view.pins.value.count("none for this data") == 3 and "></td>" not in view.pins.value
     assert "'speed' is not a column" in view.set("where", "speed > 2")
 
 

@@ -62,12 +62,17 @@ def _exact_reach(right: np.ndarray, target: np.ndarray, groups: np.ndarray) -> n
     return norm(reaches, axis=0) / len(reaches)
 
 
+def _groups_by_class(target: np.ndarray, groups: np.ndarray) -> pd.Series:
+    return pd.Series(groups).groupby(target).nunique()
+
+
 def _paired_error(gains: np.ndarray, target: np.ndarray, groups: np.ndarray) -> float:
     """The standard error of a lead, from each player's gain, for independent groups."""
     sizes = np.bincount(target)
     deviations = gains - (np.bincount(target, gains) / sizes)[target]
     by_group = np.bincount(groups, deviations / sizes[target])
-    return math.sqrt(by_group @ by_group + (_UNSEEN / sizes**2).sum()) / len(sizes)
+    unseen = _UNSEEN / _groups_by_class(target, groups) ** 2
+    return math.sqrt(by_group @ by_group + unseen.sum()) / len(sizes)
 
 
 def accuracies(
@@ -93,7 +98,7 @@ def accuracies(
     """
     target = pd.factorize(np.asarray(labels))[0]
     groups = pd.factorize(np.asarray(groups))[0]
-    fewest = pd.Series(groups).groupby(target).nunique().min()
+    fewest = _groups_by_class(target, groups).min()
     parts = int(np.clip(fewest // _GROUPS_PER_PART, 2, 9))
     rounds = math.ceil(_FREEDOM / (parts - 1))
     repeats = np.empty((rounds, parts, right.shape[1]))

@@ -143,13 +143,17 @@ def selected_outside(model: Classifier, counts: Samples, labels: Labels, select:
         raise ValueError(f"select must be 'inside' or 'outside', not {select!r}.")
     if select == "inside":
         return model
-    if not hasattr(model, "selector"):
-        raise ValueError("select='outside' needs a plain PrototypeClassifier.")
+    copy = clone(model)
+    selecting = getattr(copy, "selection", copy)  # a filter's own model has its selection in front
+    if not hasattr(selecting, "selector"):
+        raise ValueError(
+            "select='outside' needs a plain PrototypeClassifier, or alpha or a selector."
+        )
     try:
-        chosen = clone(model).fit(counts, labels).selected_
+        selecting.selector = clone(model).fit(counts, labels).selected_
     except NoAngleKept:
-        chosen = pd.Series(dtype=bool)
-    return clone(model).set_params(selector=chosen)
+        selecting.selector = pd.Series(dtype=bool)
+    return copy
 
 
 def leave_one_out(

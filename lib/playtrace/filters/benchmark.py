@@ -1,54 +1,118 @@
 """Filters on every data set that we have, so that a lucky one can be told from a good one."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from types import EllipsisType
 
+import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from playtrace import datasets
-from playtrace.filters.comparison import compare_filters
+from playtrace.evaluation.accuracy import tested
+from playtrace.evaluation.labels import as_text, by_id
+from playtrace.filters.comparison import (
+    MEASURES,
+    Length,
+    Lengths,
+    compare,
+    each_length,
+    undecided_note,
+)
+from playtrace.filters.players import Players
+from playtrace.filters.sweeps import Filters, by_name
 from playtrace.parallel import parallel_map
+from playtrace.support.aliases import Label
+
+OVERALL = "overall"
+_USUAL: list[Length] = [(600, 30), (600, 60), (600, None)]
+
+
+def _overall(rows: pd.DataFrame, share_players: np.ndarray) -> pd.Series:
+    """The mean of one filter's `rows` over the data sets, with its intervals.
+
+    The errors of sets that `share_players` are taken to move together, which is the worst case.
+    Those of the other sets are independent, and add as squares.
+    """
+
+    def combined(reach: pd.Series) -> float:
+        return np.sqrt(reach.to_numpy() @ share_players @ reach.to_numpy()) / len(rows)
+
+    row = rows.iloc[0].copy()
+    row["stretches":"angles"] = np.nan
+    row[MEASURES] = rows[MEASURES].mean()
+    row["low"] = row.accuracy - combined(rows.accuracy - rows.low)
+    row["high"] = row.accuracy + combined(rows.high - rows.accuracy)
+    reach = combined(np.maximum(rows.lead - rows.lead_low, rows.lead_high - rows.lead))
+    row["p":"lead_high"] = tested(row.lead, reach / ndtri(0.975), np.inf)
+    row["note"] = undecided_note(row)
+    return row
 
 
 def benchmark_filters(
-    filters: Mapping[str, Any],
-    seconds: Iterable[float] | float = (30, 60, 600),
+    filters: Filters,
+    seconds: Lengths | EllipsisType = ...,
     *,
-    data: Mapping[str, tuple[Any, ...]] | None = None,
+    stretch: Lengths = None,
+    data: Mapping[str, tuple] | None = None,
+    bot: Label = None,
     intervals: bool = True,
 ) -> pd.DataFrame:
     """`compare_filters` on several data sets, from recorded bots to real people in other games.
 
     Parameters
     ----------
-    filters, seconds, intervals
+    filters, intervals
         As for `compare_filters`. The first filter is the one that the others are tested against.
+    seconds, stretch
+        As for `compare_filters`. With neither, each log's first ten minutes are judged in
+        stretches of 30 s, in stretches of 60 s, and whole.
     data
         By name: moves, labels, and groups if there are any. By default `datasets.benchmark`; add
         your own as in ``datasets.benchmark() | {"mine": (moves, labels, groups)}``.
+    bot
+        The class that is an accusation, in the data sets that have it.
 
     Returns
     -------
     DataFrame
         `compare_filters`' table, after a column that names the ``data``. `plot_benchmark` draws it.
 
+        For several data sets, the last rows are called ``"overall"``. They hold the mean accuracy
+        and lead on these sets, with intervals, and no counts. Sets that have a player's or a
+        group's id in common are not taken for independent.
+
     Examples
     --------
     >>> table = benchmark_filters({"paper": {}, "mine": {"distance": "l1"}})  # doctest: +SKIP
-    >>> table.pivot_table("accuracy", ["data", "seconds"], "filter")  # doctest: +SKIP
+    >>> table.query("data == 'overall'")  # doctest: +SKIP
     """
-    lengths = list(seconds) if isinstance(seconds, Iterable) else [seconds]
-    data = datasets.benchmark() if data is None else data
+    named = by_name(filters)
+    if seconds is ...:
+        lengths = _USUAL if stretch is None else each_length(None, stretch)
+    else:
+        lengths = each_length(seconds, stretch)
+    sets = datasets.benchmark() if data is None else data
+    if not sets or OVERALL in sets:
+        raise ValueError(f"Give at least one data set, and none called {OVERALL!r}.")
 
-    def run(name: str) -> pd.DataFrame:
+    def run(item: tuple[str, tuple]) -> tuple[pd.DataFrame, set[str]]:
+        """One data set's table, and the ids in it."""
+        name, parts = item
         try:
-            moves, labels, groups = (*data[name], None)[:3]
-            return compare_filters(
-                filters, moves, labels, lengths, groups=groups, intervals=intervals
-            )
+            moves, labels, groups = parts if len(parts) == 3 else (*parts, None)
+            has_bot = bot in by_id(labels, pd.Index(moves.player.unique())).tolist()
+            players = Players(moves, labels, groups, bot if has_bot else None)
+            table, _ = compare(named, players, lengths, intervals)
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from error
+        return table, {*as_text(players.ids), *as_text(players.group_names)}
 
-    n_jobs = 1 if len(filters) < 3 else None  # other processes take some seconds to start
-    tables = parallel_map(run, data, description="Benchmark", n_jobs=n_jobs)
-    return pd.concat(tables, keys=data, names=["data"]).reset_index("data").reset_index(drop=True)
+    n_jobs = 1 if len(named) < 3 else None  # other processes take some seconds to start
+    results = parallel_map(run, sets.items(), description="Benchmark", n_jobs=n_jobs)
+    tables, ids = zip(*results, strict=True)
+    table = pd.concat(tables, keys=sets, names=["data", "row"]).reset_index("data")
+    if len(sets) > 1:
+        share_players = np.array([[bool(one & other) for one in ids] for other in ids])
+        means = [_overall(rows, share_players) for _, rows in table.groupby("row")]
+        table = pd.concat([table, pd.DataFrame(means).assign(data=OVERALL)])
+    return table.reset_index(drop=True).infer_objects()

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from playtrace.movement.kinds import kind_counts
-from playtrace.movement.steps import first_seconds
+from playtrace.movement.steps import elapsed, first_seconds
+from playtrace.support.aliases import Moves
 
-SETTINGS = ("seconds", "counts", "repeats", "rounding", "split_segments", "min_step", "where")
+NO_TURN = "No turn meets the condition."
 _CUT = (
     "Some angles are never counted, so shares are of the chosen turns alone. To compare only some "
     "angles, as the paper does, use keep."
@@ -17,14 +18,18 @@ _CUT = (
 
 
 class Counted(NamedTuple):
-    """What `count` finds."""
+    """The rows that a filter learns from or judges: one for each log, or for each stretch."""
 
-    table: pd.DataFrame  #: a row for every player, sorted
-    known: np.ndarray  #: who has anything to be judged by
-    note: str
+    table: pd.DataFrame  #: indexed by player, sorted; every player has a row
+    known: np.ndarray  #: which rows have anything to be judged by
+    log: np.ndarray  #: each row's player, as a position among the sorted players
+    start: np.ndarray  #: the seconds from the log's first move to the start of the row's stretch
+    note: str = ""
+    empty: int = 0  #: how many stretches had no turn
 
 
-def _own_table(function: Callable, moves: pd.DataFrame, players: pd.Index) -> pd.DataFrame:
+def _own_table(function: Callable, moves: Moves, players: pd.Index) -> pd.DataFrame:
+    """What a user's `function` makes of the moves, with a row for each of the `players`."""
     table = function(moves.copy())
     if not isinstance(table, pd.DataFrame | pd.Series) or not table.index.isin(players).all():
         raise ValueError("counts must be a function from moves to a table indexed by player.")
@@ -36,7 +41,7 @@ def _own_table(function: Callable, moves: pd.DataFrame, players: pd.Index) -> pd
     return table.set_axis(names.set_names([None] * names.nlevels), axis=1)
 
 
-def _are_counts(function: Callable, moves: pd.DataFrame, table: pd.DataFrame) -> bool:
+def _are_counts(function: Callable, moves: Moves, table: pd.DataFrame) -> bool:
     """Counts grow when everyone plays the same again, however weighted or smoothed. Means do not.
 
     Whole numbers need no such proof, and shares that add up to 1 will do as well.
@@ -48,8 +53,9 @@ def _are_counts(function: Callable, moves: pd.DataFrame, table: pd.DataFrame) ->
     later = {name: moves[name] + np.ptp(moves[name]) + 1 for name in ("time", "segment")}
     twice = pd.concat([moves, moves.assign(**later)], ignore_index=True)
     twice = twice.sort_values(["player", "time"], kind="stable", ignore_index=True)
-    once, again = table.abs().sum(), _own_table(function, twice, table.index).abs().sum()
-    return (again.reindex(once.index) > 1.1 * once)[once > 0].mean() > 0.5
+    once = table.abs().sum()
+    doubled = _own_table(function, twice, table.index).abs().sum()
+    return (doubled.reindex(once.index) > 1.1 * once)[once > 0].mean() > 0.5
 
 
 def _is_cut(table: pd.DataFrame, whole: pd.DataFrame) -> bool:
@@ -61,32 +67,90 @@ def _is_cut(table: pd.DataFrame, whole: pd.DataFrame) -> bool:
     return (part <= whole.to_numpy()).all() and lacking > 0.1 * whole.to_numpy().sum()
 
 
+def _has_values(table: pd.DataFrame, zeros_are_nothing: bool | pd.Series) -> np.ndarray:
+    """Which rows can be judged. Among features that are not counts, 0 is a value like any other."""
+    nothing = table.isna().all(axis=1) | ((table == 0).all(axis=1) & zeros_are_nothing)
+    return ~nothing.to_numpy()
+
+
 def count(
-    moves: pd.DataFrame,
+    moves: Moves,
     as_shares: bool,
     seconds: float | None = None,
-    counts: Any = "angles",
+    counts: str | Callable = "angles",
     **options: Any,
 ) -> Counted:
-    """Count under some `SETTINGS`. `as_shares` is whether each row will be divided by its sum."""
+    """A row for each log. `as_shares` is whether each row will be divided by its sum."""
     seen = first_seconds(moves, seconds)
-    if not callable(counts):
+    if callable(counts):
+        if options:
+            raise ValueError(
+                f"{min(options)} has no effect beside your own counts: apply it there."
+            )
+        angles = kind_counts(seen)
+        table = _own_table(counts, seen, angles.index)
+        known = _has_values(table, as_shares | ~angles.any(axis=1))
+        if as_shares and known.any() and not _are_counts(counts, seen, table):
+            raise ValueError(
+                "This table is not of counts: it does not grow with the log. Prototypes would turn "
+                "it into shares, so give the filter a model, like LinearDiscriminantAnalysis(). If "
+                "they are counts after all, give it model=pt.PrototypeClassifier()."
+            )
+        note = _CUT if as_shares and _is_cut(table, angles) else ""
+    else:
         table = kind_counts(seen, counts, **options)
-        may_be_cut = options.pop("where", None) is not None and as_shares and counts == "angles"
-        is_cut = may_be_cut and _is_cut(table, kind_counts(seen, **options))
-        return Counted(table, table.to_numpy().any(axis=1), _CUT if is_cut else "")
+        known = table.to_numpy().any(axis=1)
+        note = ""
+        if options.pop("where", None) is not None:
+            if not known.any():
+                note = NO_TURN
+            elif as_shares and counts == "angles" and _is_cut(table, kind_counts(seen, **options)):
+                note = _CUT
+    return Counted(table, known, np.arange(len(table)), np.zeros(len(table)), note)
 
-    if options:
-        raise ValueError(f"{min(options)} has no effect beside your own counts: apply it in those.")
-    whole = kind_counts(seen)
-    table = _own_table(counts, seen, whole.index)
-    # Among other features, 0 is a value like any other, unless the player made no turn at all.
-    zeros = (table == 0).all(axis=1) & (as_shares | ~whole.any(axis=1))
-    known = (table.notna().any(axis=1) & ~zeros).to_numpy()
-    if as_shares and known.any() and not _are_counts(counts, seen, table):
-        raise ValueError(
-            "This table is not of counts: it does not grow with the log. Prototypes would turn it "
-            "into shares, so give the filter a model, like LinearDiscriminantAnalysis(). If they "
-            "are counts after all, give it model=pt.PrototypeClassifier()."
-        )
-    return Counted(table, known, _CUT if as_shares and _is_cut(table, whole) else "")
+
+def stretch_numbers(moves: Moves, stretch: float) -> np.ndarray:
+    """For each move, which `stretch` seconds of its log it is in, from 0. Each includes its end."""
+    return (np.ceil(elapsed(moves).to_numpy() / stretch) - 1).clip(0)
+
+
+def count_stretches(
+    moves: Moves,
+    whole: Counted,
+    as_shares: bool,
+    stretch: float,
+    seconds: float | None = None,
+    counts: str | Callable = "angles",
+    **options: Any,
+) -> Counted:
+    """A row for each `stretch` seconds with a turn, in the columns of the `whole` logs' counts.
+
+    Each stretch is counted as if it were all of the log. A log without any turn keeps one row, so
+    that its player does not vanish from the results.
+    """
+    seen = first_seconds(moves, seconds)
+    number = stretch_numbers(seen, stretch)
+    owner = whole.table.index.get_indexer(seen.player)
+    places, row = np.unique(number + owner * (number.max() + 1), return_inverse=True)
+    log, numbers = np.divmod(places, number.max() + 1)
+    log = log.astype(int)
+    has_turn = kind_counts(seen, stretch=row).to_numpy().any(axis=1)
+
+    if callable(counts):
+        # The function knows only players, so it is given everyone's first stretch, then everyone's
+        # second, and so on.
+        table = pd.DataFrame(np.nan, range(len(places)), whole.table.columns)
+        rows = pd.Series(row)[has_turn[row]]
+        for _, part in rows.groupby(number[rows.index]):
+            own = np.unique(part)
+            found = _own_table(counts, seen.iloc[part.index], whole.table.index[log[own]])
+            table.iloc[own] = found.reindex(columns=table.columns, fill_value=0).to_numpy(float)
+    else:
+        table = kind_counts(seen, counts, stretch=row, **options)
+    known = has_turn & _has_values(table, as_shares or not callable(counts))
+
+    is_last = np.diff(log, append=-1) != 0
+    kept = has_turn | (is_last & (np.bincount(log, has_turn) == 0)[log])
+    empty = int((numbers[is_last] + 1).sum() - has_turn.sum())
+    table = table.set_axis(whole.table.index[log])[kept]
+    return Counted(table, known[kept], log[kept], numbers[kept] * stretch, whole.note, empty)

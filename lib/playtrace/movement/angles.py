@@ -1,56 +1,40 @@
 """Turning angles and their histograms. 180 degrees is straight ahead and 0 is a reversal."""
 
-import math
-from typing import Any
+from typing import TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 
 from playtrace.movement.conditions import Where, holds
 from playtrace.movement.steps import Steps, steps_of
-from playtrace.support.compiling import compiled
+from playtrace.support.aliases import Moves
 
 ANGLES = pd.RangeIndex(181, name="angle")
+_BLOCK = 32_768  # steps at a time, so that the arrays in between fit the processor's cache
 
 
-@compiled
-def whole_degrees(ux: float, uy: float, vx: float, vy: float, up: bool = True) -> int:
-    """The interior angle between a step u and the next step v, rounded `up` or to nearest.
+class TurnOptions(TypedDict, total=False):
+    """Which targets make a turn, and how its angle is rounded. See `angle_counts`."""
+
+    repeats: str
+    rounding: str
+    min_step: float
+
+
+def whole_degrees(
+    ux: np.ndarray, uy: np.ndarray, vx: np.ndarray, vy: np.ndarray, up: bool = True
+) -> np.ndarray:
+    """The interior angle between each step u and the next step v, rounded `up` or to nearest.
 
     The cosine rule in floating point turns a right angle into 90.00000000000001, and rounding up
     makes that 91. On a grid the cross and dot products are exact, so only the arctangent's last
     digit has to be forgiven. Fractional coordinates carry errors of their own and get more slack.
     """
-    cross, dot = abs(ux * vy - uy * vx), -(ux * vx + uy * vy)
-    degrees = math.degrees(math.atan2(cross, dot))
-    on_grid = cross == np.floor(cross) and dot == np.floor(dot)
-    return math.ceil(degrees - (1e-12 if on_grid else 1e-6)) if up else round(degrees)
-
-
-@compiled
-def _walk(
-    dx: np.ndarray, dy: np.ndarray, joined: np.ndarray, collapse: bool, up: bool, min_step: float
-) -> np.ndarray:
-    angles = np.full(len(dx), -1, np.int16)
-    last = -1  # the step before, if it can be one leg of an angle
-    for i in range(len(dx)):
-        repeat = dx[i] == 0 and dy[i] == 0
-        if joined[i] and repeat and collapse:
-            continue
-        usable = joined[i] and not repeat and dx[i] ** 2 + dy[i] ** 2 >= min_step**2
-        if usable and last >= 0:
-            angles[i] = whole_degrees(dx[last], dy[last], dx[i], dy[i], up)
-        last = i if usable else -1
-    return angles
-
-
-@compiled
-def tally(player: np.ndarray, angles: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Add one to `counts`, players x angles, for each of the `angles` that there is."""
-    for i in range(len(angles)):
-        if angles[i] >= 0:
-            counts[player[i], angles[i]] += 1
-    return counts
+    cross = abs(ux * vy - uy * vx)
+    dot = -(ux * vx + uy * vy)
+    degrees = np.degrees(np.arctan2(cross, dot))
+    on_grid = (cross == np.floor(cross)) & (dot == np.floor(dot))
+    return np.ceil(degrees - np.where(on_grid, 1e-12, 1e-6)) if up else np.rint(degrees)
 
 
 def turns(
@@ -63,15 +47,42 @@ def turns(
         raise ValueError(f"rounding must be 'up' or 'nearest', not {rounding!r}.")
     if not min_step >= 0:
         raise ValueError(f"min_step must be 0 or more, not {min_step!r}.")
-    collapse, up = repeats == "collapse", rounding == "up"
-    return _walk(steps.dx, steps.dy, steps.joined, collapse, up, float(min_step))
+    repeated = steps.joined & (steps.dx == 0) & (steps.dy == 0)
+    seen = np.flatnonzero(~(repeated & (repeats == "collapse")))
+    is_leg = steps.joined & ~repeated
+    if min_step:
+        is_leg &= steps.dx**2 + steps.dy**2 >= min_step**2
+
+    angles = np.full(len(is_leg), -1, np.int16)
+    for start in range(0, len(seen), _BLOCK):
+        block = seen[start : start + _BLOCK + 1]
+        dx, dy, legs = steps.dx[block], steps.dy[block], is_leg[block]
+        degrees = whole_degrees(dx[:-1], dy[:-1], dx[1:], dy[1:], rounding == "up")
+        angles[block[1:]] = np.where(legs[:-1] & legs[1:], degrees, -1)
+    return angles
 
 
-def table_of(steps: Steps, angles: np.ndarray) -> pd.DataFrame:
-    """`turn_table`: a row for each of the `angles` that there is."""
+def counted_turns(steps: Steps, angles: np.ndarray, where: Where | None) -> np.ndarray:
+    """The positions in `steps` of the `angles` that there are, and for which `where` holds."""
     at = np.flatnonzero(angles >= 0)
+    return at if where is None else at[holds(where, table_of(steps, at, angles))]
+
+
+def tally(rows: np.ndarray, kinds: np.ndarray, n_rows: int, n_kinds: int) -> np.ndarray:
+    """How often each pair of a row and a kind occurs, as a table.
+
+    >>> tally(np.array([0, 0, 1]), np.array([2, 2, 0]), 2, 3).tolist()
+    [[0, 0, 2], [1, 0, 0]]
+    """
+    cells = rows * np.int64(n_kinds) + kinds
+    return np.bincount(cells, minlength=n_rows * n_kinds).reshape(n_rows, n_kinds)
+
+
+def table_of(steps: Steps, at: np.ndarray, angles: np.ndarray) -> pd.DataFrame:
+    """`turn_table`: a row for each turn that ends `at` these positions."""
     last = steps.last_moved(at)
-    before, after = (np.hypot(steps.dx[i], steps.dy[i]) for i in (last, at))
+    before = np.hypot(steps.dx[last], steps.dy[last])
+    after = np.hypot(steps.dx[at], steps.dy[at])
     sine = (steps.dx[last] * steps.dy[at] - steps.dy[last] * steps.dx[at]) / (before * after)
     columns = {
         "player": steps.players.take(steps.player[at]),
@@ -87,7 +98,11 @@ def table_of(steps: Steps, angles: np.ndarray) -> pd.DataFrame:
 
 
 def turn_table(
-    moves: pd.DataFrame, *, split_segments: bool = True, where: Where | None = None, **options: Any
+    moves: Moves,
+    *,
+    split_segments: bool = True,
+    where: Where | None = None,
+    **options: Unpack[TurnOptions],
 ) -> pd.DataFrame:
     """A row for each turn that `angle_counts` counts, to filter, weigh or count in your own way.
 
@@ -115,12 +130,12 @@ def turn_table(
     0    ann        0   1.5     90     1     3.0    4.0    0.5
     """
     steps = steps_of(moves, split_segments=split_segments)
-    table = table_of(steps, turns(steps, **options))
-    return table if where is None else table[holds(where, table)].reset_index(drop=True)
+    angles = turns(steps, **options)
+    return table_of(steps, counted_turns(steps, angles, where), angles)
 
 
 def angle_counts(
-    moves: pd.DataFrame,
+    moves: Moves,
     *,
     repeats: str = "collapse",
     rounding: str = "up",
@@ -165,10 +180,9 @@ def angle_counts(
     """
     steps = steps_of(moves, split_segments=split_segments)
     angles = turns(steps, repeats=repeats, rounding=rounding, min_step=min_step)
-    if where is not None:
-        angles[np.flatnonzero(angles >= 0)[~holds(where, table_of(steps, angles))]] = -1
-    counts = np.zeros((len(steps.players), len(ANGLES)), np.int64)
-    return pd.DataFrame(tally(steps.player, angles, counts), steps.players, ANGLES)
+    at = counted_turns(steps, angles, where)
+    counts = tally(steps.player[at], angles[at], len(steps.players), len(ANGLES))
+    return pd.DataFrame(counts, steps.players, ANGLES)
 
 
 def angle_histograms(counts: pd.DataFrame) -> pd.DataFrame:

@@ -2,20 +2,26 @@
 
 import re
 import warnings
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from playtrace.support.aliases import Counts
 
-def angle_mask(ranges: Any, what: str) -> np.ndarray:
-    """Which of 0 to 180 degrees are among some angles and ranges, like ``[90, (170, 180)]``."""
+#: Angles, and ranges with both ends included: ``[90, (170, 180)]``.
+Ranges = Iterable[int | tuple[int, int]]
+
+
+def angle_mask(ranges: Ranges, what: str) -> np.ndarray:
+    """Which of 0 to 180 degrees are among the `ranges`. `what` names them in an error."""
     inside = np.zeros(181, bool)
     for item in ranges if np.iterable(ranges) and not isinstance(ranges, str) else [ranges]:
-        ends = np.repeat(item, 2) if np.ndim(item) == 0 else np.asarray(item)
+        is_single = np.isscalar(item)
+        ends = np.array([item, item] if is_single else item)
         valid = ends.shape == (2,) and ends.dtype.kind in "iuf" and 0 <= ends[0] <= ends[1] <= 180
-        if not valid or np.ndim(item) == 0 and ends[0] % 1:
+        if not valid or is_single and ends[0] % 1:
             raise ValueError(
                 f"{what} must be whole angles and (low, high) ranges within 0 to 180, like "
                 f"[90, (170, 180)], not {item!r}."
@@ -24,7 +30,23 @@ def angle_mask(ranges: Any, what: str) -> np.ndarray:
     return inside
 
 
-def _columns(counts: Any) -> pd.Index:
+def allowed_angles(keep: Ranges | None, drop: Ranges | None) -> np.ndarray:
+    """Which of 0 to 180 degrees are inside `keep` and outside `drop`."""
+    for pair in (keep, drop):
+        if isinstance(pair, tuple) and len(pair) == 2 and all(map(np.isscalar, pair)):
+            raise ValueError(f"Write [{pair}] for a range, or {list(pair)} for two angles.")
+    kept = angle_mask([(0, 180)] if keep is None else keep, "keep")
+    return kept & ~angle_mask([] if drop is None else drop, "drop")
+
+
+def upper_ends(width: int) -> np.ndarray:
+    """For each of 0 to 180 degrees, the upper end of its bin. Bins are rounded up as angles are."""
+    if width not in range(1, 181):
+        raise ValueError(f"bin_width must be 1 to 180 whole degrees, not {width!r}.")
+    return np.minimum(np.ceil(np.arange(181) / width) * width, 180).astype(int)
+
+
+def _columns(counts: Counts) -> pd.Index:
     """A table's columns, or an array's positions. Angles become numbers, even if they were text."""
     columns = getattr(counts, "columns", pd.RangeIndex(np.shape(counts)[-1]))
     if columns.nlevels > 1:
@@ -37,7 +59,16 @@ def _columns(counts: Any) -> pd.Index:
     return columns
 
 
-def warn_if_cut(counts: Any) -> None:
+def _allowed_class(name: str, allowed: np.ndarray) -> bool:
+    """Whether a class of angles, named like ``91-134°``, is among the `allowed` ones."""
+    ends = [int(end) for end in re.findall(r"\d+", name)]
+    inside = allowed[ends[0] : ends[-1] + 1]
+    if inside.any() != inside.all():
+        raise ValueError(f"keep and drop split the class {name}. Give them to a pt.Filter.")
+    return bool(inside[0])
+
+
+def warn_if_cut(counts: Counts) -> None:
     """What a scikit-learn selector leaves is an array, or has columns like ``x90``."""
     columns = getattr(counts, "columns", None)
     cut = columns is None or columns.name == "angle" or re.fullmatch(r"x\d+", str(columns[0]))
@@ -53,51 +84,62 @@ def warn_if_cut(counts: Any) -> None:
 class Bins:
     """The bins of some `counts`, under a classifier's `keep`, `drop` and bin `width`.
 
-    Columns that are not the angles 0 to 180 are a bin each, and take none of those settings.
+    Those settings need columns that are angles, with or without a sign. Columns that are classes
+    of angles, as strides are, take `keep` and `drop`. Any other column is a bin of its own.
 
     Attributes
     ----------
     names : Index
         A bin of angles is named by its upper end.
+    position, allowed : array
+        For each column: its bin, and whether it is inside `keep` and outside `drop`.
     considered : array of bool
-        Which bins hold an angle that is inside `keep` and outside `drop`.
+        Which bins hold an allowed column.
     """
 
-    def __init__(self, counts: Any, keep: Any = None, drop: Any = None, width: int = 1) -> None:
-        if width not in range(1, 181):
-            raise ValueError(f"bin_width must be 1 to 180 whole degrees, not {width!r}.")
-        for pair in (keep, drop):
-            if isinstance(pair, tuple) and len(pair) == 2 and all(map(np.isscalar, pair)):
-                raise ValueError(f"Write [{pair}] for a range, or {list(pair)} for two angles.")
-        self.names = self.columns = _columns(counts)
-        self.are_angles = self.columns.name == "angle" and self.columns.isin(range(181)).all()
-        self.allowed, self.position = np.ones(len(self.columns), bool), np.arange(len(self.columns))
-        if self.are_angles:
-            angles = self.columns.to_numpy()
-            inside = angle_mask([(0, 180)] if keep is None else keep, "keep")
-            self.allowed = (inside & ~angle_mask([] if drop is None else drop, "drop"))[angles]
-            self.upper = np.minimum(np.ceil(np.arange(181) / width) * width, 180).astype(int)
-            names, self.position = np.unique(self.upper[angles], return_inverse=True)
-            self.names = pd.Index(names, name="angle")
-        elif keep is not None or drop is not None or width != 1:
+    def __init__(
+        self, counts: Counts, keep: Ranges | None = None, drop: Ranges | None = None, width: int = 1
+    ) -> None:
+        allowed = allowed_angles(keep, drop)
+        self.upper = upper_ends(width)
+        self.names = self.columns = columns = _columns(counts)
+        self.are_angles = columns.name == "angle" and columns.isin(range(181)).all()
+        self.position = np.arange(len(columns))
+        self.allowed = np.ones(len(columns), bool)
+        class_levels = {"last", "turn"} & set(columns.names)
+        if self.are_angles or columns.name == "signed angle":
+            angles = columns.to_numpy()
+            self.allowed = allowed[abs(angles)]
+            ends = np.sign(angles) * self.upper[abs(angles)]
+            names, self.position = np.unique(ends, return_inverse=True)
+            self.names = pd.Index(names, name=columns.name)
+        elif width != 1 or not (class_levels or allowed.all()):
             raise ValueError(
                 "keep, drop and bin_width need columns that are the angles 0 to 180, and these run "
-                f"from '{self.columns[0]}' to '{self.columns[-1]}'. Leave those settings out."
+                f"from '{columns[0]}' to '{columns[-1]}'. Leave those settings out."
             )
+        elif not allowed.all():
+            for level in class_levels:
+                classes = columns.get_level_values(level)
+                self.allowed &= [_allowed_class(name, allowed) for name in classes]
         self.considered = np.bincount(self.position, self.allowed) > 0
-        rows = np.arange(len(self.columns) + 1)
+        rows = np.arange(len(columns) + 1)
         self._merging = csr_array((self.allowed, self.position, rows), dtype=float)
 
-    def count(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Players x bins, and each player's total, to which dropped angles still belong."""
+    def merge(self, X: Counts) -> np.ndarray:
+        """Players x bins: the sum of each bin's allowed columns."""
+        if not _columns(X).equals(self.columns):
+            raise ValueError("These counts have other angles as columns than the training counts.")
+        return np.asarray(X, float) @ self._merging
+
+    def count(self, X: Counts) -> tuple[np.ndarray, np.ndarray]:
+        """`merge`, and each player's total, to which dropped angles still belong."""
         counts = np.asarray(X, float)
         if counts.ndim != 2 or not (np.isfinite(counts) & (counts >= 0)).all():
             raise ValueError("counts must be players x angles, with no NaN and nothing negative.")
-        if not _columns(X).equals(self.columns):
-            raise ValueError("These counts have other angles as columns than the training counts.")
-        return counts @ self._merging, counts.sum(axis=1)
+        return self.merge(X), counts.sum(axis=1)
 
-    def holding(self, chosen: Any) -> np.ndarray:
+    def holding(self, chosen: Iterable) -> np.ndarray:
         """Which considered bins hold any of the `chosen` angles and ranges, or columns."""
         if self.are_angles:
             chosen = self.upper[angle_mask(chosen, "The selector's answer")]

@@ -2,12 +2,12 @@
 
 import ast
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-Where = str | Callable[[pd.DataFrame], Any]
+Where = str | Callable[[pd.DataFrame], ArrayLike]
 
 #: All that text may hold. It is stored in detectors, so it must not be able to run anything.
 _VALUES = (ast.Expression, ast.Name, ast.Load, ast.Constant, ast.List, ast.Tuple)
@@ -25,7 +25,7 @@ def _may_explode(node: ast.BinOp) -> bool:
     return isinstance(node.op, ast.Pow) and not has_column
 
 
-def _evaluate(text: str, turns: pd.DataFrame) -> Any:
+def _evaluate(text: str, turns: pd.DataFrame) -> pd.Series:
     """The answer of a condition, if it is only columns, numbers, arithmetic and comparisons."""
     numbers = turns.columns.drop("player")
     if "@" in text:
@@ -51,7 +51,7 @@ def holds(where: Where, turns: pd.DataFrame) -> np.ndarray:
     """For each of the `turns`, whether it is to be counted."""
     advice = f"Write a condition like 'after <= 12' on the columns {', '.join(turns)}."
     try:
-        kept: Any = where(turns) if callable(where) else _evaluate(where, turns)
+        kept = where(turns) if callable(where) else _evaluate(where, turns)
     except Exception as error:
         cause = error.msg if isinstance(error, SyntaxError) else error
         quoted = "The function" if callable(where) else f"{where!r:.200}"

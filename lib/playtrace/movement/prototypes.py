@@ -1,8 +1,7 @@
 """The nearest-centroid classifier of van Kesteren et al., in the order of their section 4."""
 
 import warnings
-from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,11 +15,10 @@ from playtrace.evaluation.validation import (
     PlayerClassifier,
 )
 from playtrace.movement import _fast, selection
-from playtrace.movement.bins import Bins, warn_if_cut
-from playtrace.movement.distances import terms
-from playtrace.movement.selection import ratio
-
-Ranges = Iterable[int | tuple[int, int]]
+from playtrace.movement.bins import Bins, Ranges, warn_if_cut
+from playtrace.movement.distances import Distance, terms
+from playtrace.movement.selection import Selector, Summary, ratio
+from playtrace.support.aliases import Counts, Groups, Labels
 
 
 class NoAnglesWarning(UserWarning):
@@ -36,7 +34,7 @@ class PrototypeClassifier(PlayerClassifier):
 
     Pass the whole table of `angle_counts`, and choose angles with `keep`. Given only
     ``counts[[90, 180]]``, it takes shares of those two columns, which is another method.
-    Counts of anything else work too, such as signed angles, without `keep`, `drop` and `bin_width`.
+    Counts of anything else work too; see `Bins` for which of them take `keep` and `bin_width`.
 
     Parameters
     ----------
@@ -65,6 +63,9 @@ class PrototypeClassifier(PlayerClassifier):
     floor
         Added to each of a prototype's shares, so that a bin that it lacks is not infinitely far.
         By default 0.0001 for the likelihood, and 0 for any other distance.
+    pool
+        ``"turns"``, as in the paper: who moves more, weighs more in a prototype. With
+        ``"players"`` each player weighs the same, or each of the groups that `fit` is given.
 
     Attributes
     ----------
@@ -90,9 +91,10 @@ class PrototypeClassifier(PlayerClassifier):
         keep: Ranges | None = None,
         drop: Ranges | None = None,
         bin_width: int = 1,
-        selector: Any = None,
-        distance: Any = "squared",
+        selector: Selector | None = None,
+        distance: str | Distance = "squared",
         floor: float | None = None,
+        pool: str = "turns",
     ) -> None:
         self.alpha = alpha
         self.test = test
@@ -104,10 +106,11 @@ class PrototypeClassifier(PlayerClassifier):
         self.selector = selector
         self.distance = distance
         self.floor = floor
+        self.pool = pool
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Counts, y: Labels, groups: Groups = None) -> Self:
         """Learn from angle counts and two classes of labels; a Series is matched by player."""
-        counts, totals, labels = self._prepare(X, y)
+        counts, totals, labels = self._prepare(X, y, groups)
         moved = totals > 0
 
         # Equation 1: a prototype is its class's counts at each angle, over all of their counts.
@@ -116,7 +119,7 @@ class PrototypeClassifier(PlayerClassifier):
 
         # The filter: only the angles at which the classes differ are compared.
         shares = counts[moved] / totals[moved, None]
-        p, selected = self._select(shares, labels[moved], players_of(X)[moved])
+        p, selected = self.select(shares, labels[moved], players_of(X)[moved])
         if not selected.any():
             raise NoAngleKept(f"The filter keeps no angle. {NoAngleKept.REMEDY}")
 
@@ -125,25 +128,26 @@ class PrototypeClassifier(PlayerClassifier):
         self.selected_ = pd.Series(selected, self.bins_.names, name="selected")
         return self
 
-    def histograms(self, X: Any) -> pd.DataFrame:
+    def histograms(self, X: Counts) -> pd.DataFrame:
         """Players x bins: the paper's x, which is each player's counts as shares."""
         check_is_fitted(self)
         counts, totals = self.bins_.count(X)
         return pd.DataFrame(ratio(counts, totals[:, None]), players_of(X), self.bins_.names)
 
-    def distances(self, X: Any) -> pd.DataFrame:
+    def distances(self, X: Counts) -> pd.DataFrame:
         """Players x classes: equations 2 and 3, a sum over the kept angles; NaN without angles."""
         return pd.DataFrame(self._parts(X).sum(axis=-1).T, players_of(X), self.classes_)
 
-    def _terms(self, shares: np.ndarray, prototype: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    def terms(self, shares: np.ndarray, prototype: np.ndarray, kept: np.ndarray) -> np.ndarray:
         """What equations 2 and 3 add up: a term for each player and bin; 0 for a dropped bin."""
-        shares, prototype = shares * kept, prototype * kept
+        shares = shares * kept
+        prototype = prototype * kept
         if self.renormalise:
             shares = ratio(shares, shares.sum(axis=-1, keepdims=True))
             prototype = np.nan_to_num(ratio(prototype, prototype.sum(axis=-1, keepdims=True)))
         return terms(self.distance, shares, prototype, kept, self.floor)  # the paper's: (x - p)²
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Counts) -> np.ndarray:
         """The nearer class of each player."""
         distances = self.distances(X).to_numpy()
         if unknown := np.isnan(distances).any(axis=1).sum():
@@ -159,22 +163,26 @@ class PrototypeClassifier(PlayerClassifier):
         unknown = np.isnan(distances).any(axis=1)
         return np.where(unknown, UNDECIDED, nearer.astype(object)) if unknown.any() else nearer
 
-    def _select(
+    def select(
         self, shares: np.ndarray, labels: np.ndarray, players: pd.Index
     ) -> tuple[np.ndarray, np.ndarray]:
         """The p-values and the bins kept, by the paper's t-test or by the selector."""
-        bins, untested = self.bins_, np.full(shares.shape[1], np.nan)
+        bins = self.bins_
+        untested = np.full(shares.shape[1], np.nan)
         if not bins.considered.any() or self.selector is None and self.alpha is None:
             return untested, bins.considered
         if self.selector is None:
-            return self._test(*(selection.summarise(shares[labels == c]) for c in self.classes_))
+            return self._test(
+                *(selection.summarise(shares[labels == c]) for c in np.unique(labels))
+            )
         seen = pd.DataFrame(shares[:, bins.considered], players, bins.names[bins.considered])
         classes = pd.Series(labels, players, name="label")
         return untested, bins.holding(selection.chosen_by(self.selector, seen, classes))
 
-    def _test(self, a: selection.Summary, b: selection.Summary) -> tuple[np.ndarray, np.ndarray]:
+    def _test(self, a: Summary, b: Summary) -> tuple[np.ndarray, np.ndarray]:
         """A t-test of the two classes' shares in each bin: its p-value, and whether it passes."""
-        tested, p = self.bins_.considered, np.full(a.mean.shape, np.nan)
+        tested = self.bins_.considered
+        p = np.full(a.mean.shape, np.nan)
         if tested.any():
             raw = selection.p_values(a, b, self.test)
             p[..., tested] = selection.corrected(raw[..., tested], self.correction)
@@ -182,7 +190,7 @@ class PrototypeClassifier(PlayerClassifier):
 
     # That is the paper. The rest explains a verdict, serves scikit-learn and checks the input.
 
-    def explain(self, X: Any) -> pd.DataFrame:
+    def explain(self, X: Counts) -> pd.DataFrame:
         """Players x bins: each angle's part of `decision_function`, to which the rows sum.
 
         A positive part speaks for ``classes_[1]``. An angle that the filter drops has 0.
@@ -190,35 +198,56 @@ class PrototypeClassifier(PlayerClassifier):
         first, second = self._parts(X)
         return pd.DataFrame(first - second, players_of(X), self.bins_.names)
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Counts) -> np.ndarray:
         """How much nearer each player is to ``classes_[1]`` than to ``classes_[0]``.
 
         Classes are sorted, as in scikit-learn, so of ``bot`` and ``human`` a high score is *human*.
         """
         return -np.diff(self.distances(X).to_numpy())[:, 0]
 
-    def _parts(self, X: Any) -> np.ndarray:
+    def _parts(self, X: Counts) -> np.ndarray:
         """Classes x players x bins: the terms of the distance to each prototype."""
-        shares, kept = self.histograms(X).to_numpy(), self.selected_.to_numpy()
-        return np.array([self._terms(shares, each, kept) for each in self.prototypes_.to_numpy()])
+        shares = self.histograms(X).to_numpy()
+        kept = self.selected_.to_numpy()
+        return np.array([self.terms(shares, each, kept) for each in self.prototypes_.to_numpy()])
 
-    def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Check the settings and labels, lay out the bins, and count the training players."""
+    def lay_out(self, X: Counts) -> Bins:
+        """Check the settings, and make ``bins_`` of a table's columns."""
         if self.alpha is not None and not 0 < self.alpha <= 1:
             raise ValueError(f"alpha must be above 0 and at most 1, or None, not {self.alpha!r}.")
+        if self.pool not in ("turns", "players"):
+            raise ValueError(f"pool must be 'turns' or 'players', not {self.pool!r}.")
         self.bins_ = Bins(X, self.keep, self.drop, self.bin_width)
-        counts, totals = self.bins_.count(X)
+        self.n_features_in_ = len(self.bins_.columns)
+        return self.bins_
+
+    def _prepare(
+        self, X: Counts, y: Labels, groups: Groups
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The training players' counts by bin and their totals, weighed for pooling; and labels."""
+        counts, totals = self.lay_out(X).count(X)
         warn_if_cut(X)
-        self.n_features_in_, labels = len(self.bins_.columns), per_player(y, players_of(X))
+        players = players_of(X)
+        labels = per_player(y, players)
+        if self.pool == "players":
+            group = np.arange(len(players)) if groups is None else per_player(groups, players)
+            logs = pd.Series(totals > 0).groupby([group, labels]).transform("sum").to_numpy()
+            weights = np.nan_to_num(ratio(np.ones(len(logs)), logs * totals))
+            counts = counts * weights[:, None]
+            totals = totals * weights
         if empty := (totals == 0).sum():
             message = f"Left {empty} player(s) without angles out of training."
             warnings.warn(message, NoAnglesWarning, stacklevel=3)
         self.classes_ = np.unique(labels[totals > 0])
         if len(self.classes_) != 2:
-            raise (NothingToCompare if len(set(labels)) == 2 else ValueError)(
+            error = NothingToCompare if len(set(labels)) <= 2 else ValueError
+            raise error(
                 f"Expected players with angles in two classes, found {self.classes_.tolist()}. "
                 "Label the players with exactly two, such as human and bot."
             )
         return counts, totals, labels
 
-    _short_cut = _fast.leave_out
+    def _short_cut(self, X: Counts, labels: np.ndarray, fold: np.ndarray) -> pd.DataFrame:
+        distances, kept = _fast.leave_out(self, X, labels, fold, fold, X, fold)
+        table = pd.DataFrame({"predicted": self._nearer(distances), "kept": kept})
+        return table.join(pd.DataFrame(distances, columns=self.classes_).add_prefix("to "))

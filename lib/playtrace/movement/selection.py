@@ -1,13 +1,17 @@
 """Which angles tell two classes apart: a t-test per angle, or a user's selector."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, ttest_ind_from_stats
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
-from playtrace.evaluation.validation import NothingToCompare
+from playtrace.evaluation.folds import NothingToCompare
+
+#: A function of the shares and the labels, a scikit-learn selector, or a fit's ``selected_``.
+Selector: TypeAlias = Callable[[pd.DataFrame, pd.Series], Iterable] | BaseEstimator | pd.Series
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -15,10 +19,10 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
 
-def chosen_by(selector: Any, shares: pd.DataFrame, labels: pd.Series) -> Any:
+def chosen_by(selector: Selector, shares: pd.DataFrame, labels: pd.Series) -> Iterable:
     """The angles that a function or a scikit-learn selector picks among the columns of `shares`."""
     columns = shares.columns
-    if isinstance(selector, pd.Series):  # another fit's `selected_`
+    if isinstance(selector, pd.Series):
         answer = selector
     elif hasattr(selector, "get_support"):
         answer = clone(selector).fit(shares, labels).get_support()
@@ -41,7 +45,7 @@ def chosen_by(selector: Any, shares: pd.DataFrame, labels: pd.Series) -> Any:
 class Summary(NamedTuple):
     """What a t-test needs to know of one class. The last axis of the arrays is the angle."""
 
-    size: Any
+    size: int | np.ndarray
     mean: np.ndarray
     squares: np.ndarray  #: the sum of squared deviations from the mean
 

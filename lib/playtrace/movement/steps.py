@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from playtrace.support.aliases import Moves
+
 #: A longer gap between two moves counts as this many seconds of moving.
 GAP_CAP_S = 2.0
 
@@ -23,7 +25,8 @@ class Steps(NamedTuple):
 
     def gaps(self) -> np.ndarray:
         """Seconds since the same player's last move; 0 for a player's first."""
-        gaps, same = np.zeros(len(self.time)), self.player[1:] == self.player[:-1]
+        gaps = np.zeros(len(self.time))
+        same = self.player[1:] == self.player[:-1]
         np.subtract(self.time[1:], self.time[:-1], out=gaps[1:], where=same)
         return gaps
 
@@ -38,7 +41,8 @@ class Steps(NamedTuple):
         return capped.groupby(self.player).cumsum().to_numpy().round(6)
 
 
-def _numbers(moves: pd.DataFrame, column: str) -> np.ndarray:
+def _numbers(moves: Moves, column: str) -> np.ndarray:
+    """A column as an array. Text, a blank or an infinity in it is an error."""
     values = moves[column]
     if values.dtype == np.int64:
         return values.to_numpy()
@@ -67,7 +71,7 @@ def _players(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes.astype(np.int32).repeat(lengths), pd.Index(np.asarray(names), name="player")
 
 
-def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
+def steps_of(moves: Moves, *, split_segments: bool = True) -> Steps:
     """Check a moves table and take its steps. Rows with equal times keep their order."""
     if missing := [name for name in ("player", "time", "x", "y") if name not in moves]:
         raise ValueError(
@@ -86,8 +90,9 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
         player, time, x, y, segment = (values[row] for values in (player, time, x, y, segment))
         same = player[1:] == player[:-1]
 
-    joined, dx, dy = np.zeros(len(row), bool), np.zeros(len(row)), np.zeros(len(row))
+    joined = np.zeros(len(row), bool)
     joined[1:] = same & (segment[1:] == segment[:-1]) if split_segments else same
+    dx, dy = np.zeros((2, len(row)))
     np.subtract(x[1:], x[:-1], out=dx[1:])
     np.subtract(y[1:], y[:-1], out=dy[1:])
     for step, place in ((dx, x), (dy, y)):
@@ -97,18 +102,21 @@ def steps_of(moves: pd.DataFrame, *, split_segments: bool = True) -> Steps:
     return Steps(names, player, row, segment, time, dx, dy, joined)
 
 
-def first_moving(moves: pd.DataFrame, seconds: float) -> pd.DataFrame:
+def first_moving(moves: Moves, seconds: float) -> Moves:
     """Each player's moves within their first `seconds` of moving time."""
     steps = steps_of(moves)
     return moves.iloc[steps.row[steps.clock() <= seconds]]
 
 
-def first_seconds(moves: pd.DataFrame, seconds: float | None) -> pd.DataFrame:
+def elapsed(moves: Moves) -> pd.Series:
+    """For each move, the seconds since its player's first, pauses included."""
+    return moves.time - moves.groupby("player", observed=True).time.transform("min")
+
+
+def first_seconds(moves: Moves, seconds: float | None) -> Moves:
     """Each player's moves within `seconds` of their first, pauses included; None keeps all."""
     if seconds is None:
         return moves
     if isinstance(seconds, str) or not seconds > 0:
         raise ValueError(f"seconds must be above 0, or None for the whole log, not {seconds!r}.")
-    return moves[
-        moves.time - moves.groupby("player", observed=True).time.transform("min") <= seconds
-    ]
+    return moves[elapsed(moves) <= seconds]

@@ -80,7 +80,7 @@ class Scorer:
         self.typical = self.describe(self._profiles[:1])["strength"].item()
 
     def _terms(self, shares: np.ndarray, profile: np.ndarray) -> np.ndarray:
-        return self._settings._terms(shares @ self._merge, profile @ self._merge, self._kept)
+        return self._settings.terms(shares @ self._merge, profile @ self._merge, self._kept)
 
     def _leads(self, counts: np.ndarray) -> np.ndarray:
         """Rows x groups of humans: how much nearer the bots are."""
