@@ -99,7 +99,8 @@ def benchmark_filters(
         """One data set's table, and the ids in it."""
         name, parts = item
         try:
-            moves, labels, groups = parts if len(parts) == 3 else (*parts, None)
+            moves, labels = parts[:2]
+            groups = parts[2] if len(parts) > 2 else None
             has_bot = bot in by_id(labels, pd.Index(moves.player.unique())).tolist()
             players = Players(moves, labels, groups, bot if has_bot else None)
             table, _ = compare(named, players, lengths, intervals)
