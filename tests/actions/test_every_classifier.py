@@ -26,7 +26,7 @@ TABLE = pd.DataFrame([[0.7, 0.3, 0], [0, 0.4, 0.6], [0.5, 0, 0.5]], columns=list
 FORWARD = pt.HMMClassifier(n_states=2, restarts=1)
 VITERBI = pt.HMMClassifier(TABLE, scoring="viterbi")
 SHORT_CUTS = [AMBR(), FrequencyRegression(), MarkovChain(), VITERBI]
-OPEN = [*SHORT_CUTS[:3], NGramRegression(), FORWARD, pt.AutoHMMClassifier(), Shuffled(AMBR())]
+OPEN = [*SHORT_CUTS[:3], NGramRegression(2), FORWARD, pt.AutoHMMClassifier(), Shuffled(AMBR())]
 
 SEQUENCES = pd.Series(
     [tuple("ab" + "ac"[i % 2] * (4 + i)) for i in range(6)],
@@ -87,6 +87,30 @@ def test_unseen_actions_can_be_decoded_and_weigh_nothing(model):
     fitted = clone(model).fit(SEQUENCES, LABELS)
     assert len(fitted.decode(list("azzc"), "x")) == 4
     assert fitted.decision_function([list("zzz")]).tolist() == [0]
+
+
+@pytest.mark.parametrize("model", OPEN, ids=lambda model: type(model).__name__)
+def test_unseen_actions_do_not_water_down_the_others(model):
+    sequences = [list("a" * (9 - i) + "b" * (1 + i)) for i in (0, 0, 0, 5, 5, 5)]
+    fitted = clone(model).fit(sequences, list("xxxyyy"))
+    assert fitted.predict([sequences[0] + ["new"] * 90]).tolist() == ["x"]
+
+
+@pytest.mark.parametrize("scoring", ["forward", "viterbi"])
+@pytest.mark.parametrize("model", [FORWARD, VITERBI, pt.AutoHMMClassifier()], ids=range(3))
+def test_an_explanation_adds_up_to_the_score_of_the_actions_so_far(model, scoring):
+    sequences = broken()
+    fitted = clone(model).set_params(scoring=scoring).fit(sequences, np.arange(12) % 2)
+    played = max(sequences, key=len)
+    if model is not VITERBI:
+        played = Sessions([*played[:3], "new", *played[4:]], played.segments)
+    so_far = fitted.log_scores([played[: n + 1] for n in range(len(played))])
+    added = fitted.explain(played)
+    assert added.columns.equals(so_far.columns) and played.segments.max() > 0
+    assert added.index.get_level_values("action").tolist() == list(played)
+    np.testing.assert_allclose(added.cumsum(), so_far)
+    long = list("abc") * 30_000
+    np.testing.assert_allclose(fitted.explain(long).sum(), fitted.log_scores([long]).loc[0])
 
 
 @pytest.mark.parametrize("model", SHORT_CUTS, ids=lambda model: type(model).__name__)
@@ -210,7 +234,8 @@ def test_a_pipeline_is_compared_by_leave_one_out():
         return sequences.map("".join)
 
     steps = FunctionTransformer(spelled), CountVectorizer(analyzer="char"), MultinomialNB()
-    table = pt.compare_classifiers(SEQUENCES, LABELS, make_pipeline(*steps), folds="leave-one-out")
+    models = {"Pipeline": make_pipeline(*steps), "n-gram regression": None}
+    table = pt.compare_classifiers(SEQUENCES, LABELS, models, folds="leave-one-out")
     assert table.accuracy["Pipeline", "label"] == 1
 
 

@@ -2,7 +2,6 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import StratifiedGroupKFold
 
 from playtrace import HMMClassifier
 from playtrace.actions.baselines import AMBR, baselines, with_baselines
@@ -98,6 +97,7 @@ def test_a_fit_is_given_the_groups_of_its_training_players(folds):
         (LEVELS, {"folds": 19}, "too many"),
         (LEVELS, {"folds": "all"}, "whole number"),
         (LEVELS[1:], {}, "one label each"),
+        (LEVELS, {"folds": 1}, "from 2 up"),
     ],
 )
 def test_bad_requests_are_refused(levels, settings, message):
@@ -115,9 +115,19 @@ def test_an_undecided_player_stays_undecided_down_the_chain(folds):
     assert not odd.correct.any() and not odd.chained_correct.any()
 
 
-def test_a_lowest_type_that_is_all_in_one_fold_is_an_error(monkeypatch):
-    halves = [(None, np.arange(4)), (None, np.arange(4, 8))]
-    monkeypatch.setattr(StratifiedGroupKFold, "split", lambda *_: halves)
-    labels, options = pd.Series(list("xxyzyzyz")), {"folds": 2, "groups": list(range(8))}
-    with pytest.raises(ValueError, match="One fold holds every player of type 'x'"):
-        cross_validate_hierarchy({"": AMBR()}, [["a"]] * 8, labels, **options)
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rare_type_reaches_two_folds_though_its_people_also_play_others(seed):
+    labels, people = list("xyxyxyxyxzxz"), np.arange(12) // 2
+    options = {"folds": 2, "groups": people, "seed": seed}
+    held = cross_validate_hierarchy({"": AMBR()}, [[each] for each in labels], labels, **options)
+    assert held.correct.all()
+
+
+def test_a_type_that_is_all_in_one_fold_is_an_error():
+    # Any two of the three people share a type, and two of them must share a fold.
+    labels, options = list("xyyzzx"), {"folds": 2, "groups": list("aabbcc")}
+    with pytest.raises(ValueError, match="all its groups fell into one fold"):
+        cross_validate_hierarchy({"": AMBR()}, [["a"]] * 6, labels, **options)
+    cross_validate_hierarchy(
+        {"": AMBR()}, [["a"]] * 6, labels, **options | {"folds": "leave-one-out"}
+    )

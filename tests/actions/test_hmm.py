@@ -12,6 +12,7 @@ from sklearn.model_selection import cross_val_predict
 import playtrace as pt
 from playtrace import ZEREAL_EMISSIONS, HMMClassifier
 from playtrace.actions.sequences import UnseenActionWarning, from_letters
+from playtrace.actions.table_1 import emission_table
 
 TRAINING = [from_letters(s) for s in ("wwaawpwfwkwlewwar", "wwwaaawwpww", "wwcwwfw", "cwwcw")]
 LABELS = ["K", "K", "MK", "MK"]
@@ -78,12 +79,44 @@ def test_an_action_outside_a_declared_alphabet_is_named():
         HMMClassifier(ZEREAL_EMISSIONS).fit([["walk"], ["dance"]], [0, 1])
     with pytest.raises(ValueError, match="'dance'"):
         HMMClassifier(alphabet=["a", "b"]).fit([["a"], ["b"]], [0, 1]).predict([["dance"]])
-    with pytest.raises(ValueError, match="'dance'"):  # no state can emit it
-        HMMClassifier(ZEREAL_EMISSIONS.assign(dance=0)).fit([["walk"], ["dance"]], [0, 1])
 
 
-def test_an_action_unseen_in_training_has_no_weight():
-    model = HMMClassifier(scoring="forward").fit([list("aab"), list("bbb")], [0, 1])
+def test_an_action_that_the_table_has_lost_is_put_down_to_the_table():
+    table = ZEREAL_EMISSIONS.drop(["hunt", "transit", "flee"])
+    with pytest.raises(ValueError, match="'pickupkey'. No state of the table emits that action"):
+        HMMClassifier(table).fit(TRAINING, LABELS)
+
+
+def test_a_table_is_made_from_each_states_chances_and_a_slip_is_named():
+    chances = {state: row[row > 0].to_dict() for state, row in ZEREAL_EMISSIONS.iterrows()}
+    pd.testing.assert_frame_equal(emission_table(chances), ZEREAL_EMISSIONS)
+    with pytest.raises(ValueError, match="State 'bored' emits 'wlak'"):
+        emission_table(chances | {"bored": {"wlak": 1}})
+    with pytest.raises(ValueError, match="State 'bored'.*sum to 1"):
+        emission_table(chances | {"bored": {"walk": 0.9}})
+
+
+def test_the_explanation_of_an_untrained_model_by_hand():
+    added = fitted(max_iter=0).explain(from_letters("wac"))
+    assert added.index.tolist() == [(0, "walk"), (1, "attack"), (2, "chat")]
+    np.testing.assert_allclose(np.exp(added["K"]), [3.2 / 8, 0.75 / 8, 1 / 8])
+    added = fitted(max_iter=0, scoring="viterbi").explain(from_letters("wac"))
+    np.testing.assert_allclose(np.exp(added["MK"]), [1 / 8, 0.75 / 8, 1 / 8])
+
+
+@pytest.mark.parametrize("sequence", [[], "walk", None, ["walk", None], ["dance"], np.eye(2)])
+def test_explain_refuses_what_decode_refuses(sequence):
+    model = fitted()
+    with pytest.raises(ValueError) as decoding:
+        model.decode(sequence, "K")
+    with pytest.raises(ValueError) as explaining:
+        model.explain(sequence)
+    assert str(explaining.value) == str(decoding.value)
+
+
+@pytest.mark.parametrize("scoring", ["viterbi", "forward"])
+def test_an_action_unseen_in_training_has_no_weight(scoring):
+    model = HMMClassifier(scoring=scoring).fit([list("aab"), list("bbb")], [0, 1])
     with pytest.warns(UnseenActionWarning, match="'z'.*: 2"):
         scores = model.log_scores([list("ab"), list("abzz")])
     np.testing.assert_allclose(scores.loc[0], scores.loc[1])
@@ -158,6 +191,8 @@ def test_one_class_and_no_fit_are_refused():
         HMMClassifier().fit(TRAINING, ["K"] * 4)
     with pytest.raises(NotFittedError):
         HMMClassifier().predict(TRAINING)
+    with pytest.raises(NotFittedError):
+        HMMClassifier().explain(TRAINING[0])
 
 
 def test_a_number_in_place_of_the_table_is_told_about_n_states():

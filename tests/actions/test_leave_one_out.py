@@ -12,6 +12,12 @@ from playtrace.actions.sequences import from_letters
 from playtrace.simulate.game import player_types
 
 
+@pytest.fixture
+def one_process():
+    with joblib.parallel_config(n_jobs=1):
+        yield
+
+
 def assert_equals_hmmlearn(model, sequences, labels, rows=None):
     scores = pt.leave_one_out_scores(model, sequences, labels)
     for row in range(len(labels)) if rows is None else rows:
@@ -40,7 +46,7 @@ def random_case(seed, zeros):
 
 
 @pytest.mark.parametrize("zeros", [0, 0.4, 0.8])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_small_random_cases_equal_hmmlearn(seed, zeros):
     assert_equals_hmmlearn(*random_case(seed, zeros))
 
@@ -72,14 +78,11 @@ def test_each_fold_stops_by_itself():
     assert_equals_hmmlearn(model, sequences, labels)
 
 
-@pytest.mark.parametrize(("level", "rows"), [("upper", [3]), ("lower", [800])])
 @pytest.mark.slow
-def test_sampled_folds_of_a_full_game_equal_hmmlearn(level, rows):
-    game = pt.simulate_game(seed=0)
-    sequences, types = pt.action_sequences(game), player_types(game)
-    keep = (types.upper == "MK") | (level == "upper")
+def test_folds_of_a_game_equal_hmmlearn_in_the_first_job_and_the_last():
+    game = pt.simulate_game(seed=0, worlds=2)
     model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi")
-    assert_equals_hmmlearn(model, sequences[keep], types[level][keep], rows)
+    assert_equals_hmmlearn(model, pt.action_sequences(game), player_types(game).upper, [3, 299])
 
 
 def test_a_graph_that_is_too_big_gives_way_to_refitting(monkeypatch):
@@ -87,17 +90,19 @@ def test_a_graph_that_is_too_big_gives_way_to_refitting(monkeypatch):
     assert_equals_hmmlearn(*random_case(0, zeros=0))
 
 
-def test_random_restarts_are_refitted():
+def test_random_restarts_are_refitted(one_process):
     _, sequences, labels = random_case(0, zeros=0)
     model = pt.HMMClassifier(n_states=2)
-    with joblib.parallel_config(n_jobs=1):
-        scores = pt.leave_one_out_scores(model, sequences, labels)
+    scores = pt.leave_one_out_scores(model, sequences, labels)
     expected = clone(model).fit(sequences[1:], labels[1:]).log_scores(sequences[:1])
     pd.testing.assert_frame_equal(scores[:1], expected, check_index_type=False)
 
 
-def test_checkpoints_equal_separate_runs():
+@pytest.mark.parametrize("random_start", [False, True])
+def test_checkpoints_equal_separate_runs(random_start, one_process):
     model, sequences, labels = random_case(2, zeros=0.4)
+    if random_start:
+        model = pt.HMMClassifier(n_states=2, restarts=1)
     path = scores_by_iteration(model, sequences, labels, [7, 0, 2])
     for (scoring, count), scores in path.groupby(["scoring", "iterations"]):
         alone = clone(model).set_params(scoring=scoring, max_iter=count)

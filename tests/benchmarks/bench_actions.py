@@ -11,7 +11,6 @@ import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
 import playtrace as pt
-from playtrace.actions._fast import folds
 from playtrace.actions.baselines import AMBR
 from playtrace.simulate.game import player_types
 from playtrace.simulate.game_trials import recognition_by_game
@@ -47,7 +46,7 @@ def players(seed=0, worlds=16):
 
 def our_folds(own):
     """From action names to held-out scores, for every fold of one model."""
-    return folds.held_out_scores(HMM, own, np.zeros(len(own), int), ["viterbi"], [10]).ravel()
+    return HMM._held_out_scores(own, np.zeros(len(own), int), ["viterbi"], [10]).ravel()
 
 
 def their_folds(columns):

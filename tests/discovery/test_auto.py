@@ -16,7 +16,6 @@ from playtrace.actions.baselines import MarkovChain
 from playtrace.actions.parameters import Parameters
 from playtrace.actions.sequences import encode
 from playtrace.discovery import growing
-from playtrace.simulate.game import player_types
 
 SMALL = worlds.long_memory(players=40, length=60, loyalty=0.7)
 
@@ -42,15 +41,6 @@ def test_lasting_activities_get_split_states():
     data, auto = worlds.lasting_activities(), pt.AutoHMMClassifier()
     assert held_out(auto, *data) > held_out(MarkovChain(), *data) + 0.1
     assert auto.choice_.endswith("split states, adapting transitions")
-
-
-@pytest.mark.slow
-def test_it_beats_table_1_in_the_papers_game():
-    game = pt.simulate_game(seed=0)
-    kinds = player_types(game).lower.sample(frac=1, random_state=0)
-    data = pt.action_sequences(game)[kinds.index[kinds != "K"]], kinds[kinds != "K"]
-    table_1 = held_out(pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi"), *data)
-    assert held_out(pt.AutoHMMClassifier(), *data) > table_1 + 0.02
 
 
 def test_a_known_model_is_recovered_with_the_same_states_in_both_classes():

@@ -32,6 +32,19 @@ def test_any_alphabet_is_drawn_with_its_commonest_actions_in_the_legend(ax):
     assert len(np.unique(ax.collections[0].get_facecolors(), axis=0)) == len(entries)
 
 
+@pytest.mark.parametrize("pair", [("attack", "walk"), ("trade", "fish")])
+def test_an_action_keeps_its_colour_whichever_is_the_commoner(pair):
+    def colours(sequence):
+        strip = plots.plot_sequences([sequence], Figure().subplots()).collections[0]
+        return dict(zip(sequence, map(tuple, strip.get_facecolors()), strict=True))
+
+    first, second = pair
+    one, other = colours([first, first, second, "zap"]), colours([first, second, second, "zap"])
+    assert one == other and len(set(one.values())) == 3
+    if first == "attack":
+        assert colours(list(pair)).items() <= one.items()
+
+
 def test_a_large_matrix_has_no_numbers(ax):
     assert not plots.plot_matrix(pd.DataFrame(np.eye(40)), ax).texts
 

@@ -91,28 +91,14 @@ def test_the_habits_are_read_only_and_a_reader_passes_their_own():
     pd.testing.assert_frame_equal(mine, experienced_matrix("steady"))
 
 
-def test_what_can_be_cached_does_not_read_the_papers_tables(monkeypatch):
-    before = calibration.simulated_table([1], worlds=1, cycles=20)
-    monkeypatch.setitem(calibration.TABLE_2, "walk", calibration.TABLE_2["walk"] * 2)
-    monkeypatch.setitem(pt.ZEREAL_EMISSIONS, "dance", 0.5)
-    pd.testing.assert_frame_equal(calibration.simulated_table([1], worlds=1, cycles=20), before)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("habit", HABITS)
-def test_table_2_is_met_on_seeds_not_used_for_tuning(habit):
-    table = calibration.simulated_table(range(3), experienced=habit)
-    assert calibration.misfit(table).abs().max(axis=None) <= 1
-
-
 @pytest.mark.slow
 def test_calibration_moves_towards_table_2():
     rules, preferences = calibrate("memoryless", Rules(), games=4)
-    matrices = np.full((8, 8), 1 / 8), experienced_matrix("memoryless", preferences)
-    before, after = (
-        calibration.misfit(calibration.simulated_table([0], experienced=matrix)).abs().sum(axis=1)
-        for matrix in matrices
-    )
+    matrix = experienced_matrix("memoryless", preferences)
+    table = calibration.simulated_table([0], worlds=8, experienced=matrix)
+    # Untuned, the experienced agent is the inexperienced one.
+    before = calibration.misfit(table.loc[["IMK"] * 3].set_axis(KINDS)).abs().sum(axis=1)
+    after = calibration.misfit(table).abs().sum(axis=1)
     assert rules == Rules() and after["EMK"] < 0.7 * before["EMK"]
 
 

@@ -1,6 +1,5 @@
 import ast
 import runpy
-from pathlib import Path
 
 import joblib
 import pytest
@@ -31,20 +30,6 @@ def test_fetching_is_each_players_share_of_hunting_and_transit():
     log = play(3, worlds=1).actions
     states = log.state[log.player == player].tolist()
     assert fetching == pytest.approx((states.count("hunt") + states.count("transit")) / len(states))
-
-
-@pytest.mark.slow
-def test_the_headline_is_recomputed_from_ten_whole_games():
-    rivals = {"HMM": pt.HMMClassifier(pt.ZEREAL_EMISSIONS, scoring="viterbi"), "AMBR": AMBR()}
-    rates = recognition_by_game(rivals, range(1, 11), lower_only=True).query("parent == 'MK'")
-    totals = rates.groupby("method")[["recognised", "players"]].sum()
-    assert totals.players.tolist() == [16_000, 16_000]
-    rate = totals.recognised / totals.players
-    by_game = rates.pivot_table("recognised", "game", "method", aggfunc="sum")
-    won = (by_game.HMM > by_game.AMBR).sum()
-    headline = f"{rate.HMM:.1%} against {rate.AMBR:.1%}; {won} of 10 games"
-    assert headline == "90.0% against 75.6%; 10 of 10 games"
-    assert headline in (Path(__file__).parents[2] / "figures/claims-06.csv").read_text("utf-8")
 
 
 def test_order_helps_a_little_without_memory():

@@ -1,51 +1,71 @@
 """What every classifier of action sequences has in common."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from playtrace.actions.sequences import Sequences, as_series
-from playtrace.evaluation.labels import per_player
+from playtrace.evaluation.folds import deal
+from playtrace.evaluation.labels import as_text, per_player
 from playtrace.evaluation.validation import UNDECIDED, PlayerClassifier
+from playtrace.support.aliases import Groups, Labels
 
 
-def check_whole(name: str, value: Any, least: int) -> None:
+def check_whole(name: str, value: int | str, least: int) -> None:
     """Refuse a setting that is not a whole number from `least` up."""
     if not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}.")
 
 
 def labelled(
-    sequences: Sequences, labels: Any, smallest_class: int = 1
+    sequences: Sequences, labels: Labels, smallest_class: int = 1
 ) -> tuple[pd.Series, np.ndarray, np.ndarray]:
     """The checked sequences, the sorted classes, and each player's position among those."""
     sequences = as_series(sequences)
     target, classes = pd.factorize(per_player(labels, sequences.index), sort=True)
     if len(classes) < 2:
         raise ValueError(f"Every player is labelled {classes[0]!r}: need at least two classes.")
-    if (sizes := np.bincount(target)).min() < smallest_class:
+    sizes = np.bincount(target)
+    if sizes.min() < smallest_class:
         name = classes.tolist()[sizes.argmin()]
         raise ValueError(f"Class {name!r} has one player: none can be left out.")
     return sequences, classes, target
 
 
+def inner_folds(target: np.ndarray, groups: Groups, players: pd.Index, seed: int) -> np.ndarray:
+    """The three folds in which a classifier chooses its settings, among its training players.
+
+    A group stays whole, or else the best setting would be one that recognises people.
+    """
+    if groups is None:
+        return deal(target, range(len(players)), 3, seed)
+    return deal(target, as_text(per_player(groups, players, "group")), 3, seed)
+
+
 def unless_unseen(
-    predicted: np.ndarray, sequences: pd.Series, alphabet: pd.Index, otherwise: Any = UNDECIDED
+    answers: np.ndarray,
+    sequences: pd.Series,
+    alphabet: pd.Index,
+    otherwise: str | float = UNDECIDED,
 ) -> np.ndarray:
-    """`predicted`, except for the players who did nothing that is in `alphabet`."""
+    """`answers`, but `otherwise` for the players who did nothing that is in `alphabet`."""
     unknown = np.fromiter(map(set(alphabet).isdisjoint, sequences), bool)
     if not unknown.any():
-        return predicted
-    predicted = predicted.astype(object) if isinstance(otherwise, str) else predicted.copy()
-    predicted[unknown] = otherwise
-    return predicted
+        return answers
+    answers = answers.astype(object if isinstance(otherwise, str) else answers.dtype)
+    answers[unknown] = otherwise
+    return answers
 
 
-def exact_rows(table: pd.DataFrame, fold: np.ndarray, inexact: Any = False) -> pd.DataFrame:
-    """Of a short cut that leaves out one player at a time: the rows that stand for their fold."""
-    return table.reset_index(drop=True)[(np.bincount(fold)[fold] == 1) & np.logical_not(inexact)]
+def exact_rows(table: pd.DataFrame, fold: np.ndarray, inexact: ArrayLike = False) -> pd.DataFrame:
+    """The rows of a short cut's `table` that equal refitting.
+
+    Our short cuts leave out one player at a time, so they answer only for folds of one player.
+    """
+    alone = np.bincount(fold)[fold] == 1
+    return table[alone & np.logical_not(inexact)]
 
 
 def with_predictions(scores: np.ndarray, classes: np.ndarray) -> pd.DataFrame:

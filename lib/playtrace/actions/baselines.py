@@ -1,7 +1,7 @@
 """What the HMM is compared with: two classifiers that ignore order, one that sees a step of it,
 and a wrapper that takes it away."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,14 @@ from sklearn.preprocessing import StandardScaler
 
 from playtrace.actions.base import SequenceClassifier, exact_rows, labelled, with_predictions
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shuffle_actions
-from playtrace.evaluation.validation import held_out
+from playtrace.evaluation.validation import Classifier, held_out
+from playtrace.support.aliases import Labels
 
 
 def _frequencies(coded: Coded) -> np.ndarray:
-    return coded.counts() / coded.lengths[:, None]
+    """Each action's share of a player's actions, not counting those unseen in training."""
+    counts = coded.counts()
+    return counts / counts.sum(axis=1, keepdims=True).clip(1)
 
 
 def _sole_users(counts: np.ndarray) -> np.ndarray:
@@ -34,14 +37,18 @@ class AMBR(SequenceClassifier):
     cannot matter. A vote still tied when everyone has voted goes to the first class.
     """
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels) -> Self:
         """Remember the training players."""
         sequences, self.classes_, target = labelled(sequences, labels)
-        shares = _frequencies(coded := encode(sequences))
-        self.alphabet_, self.maxima_ = coded.alphabet, shares.max(axis=0)
-        points, where = np.unique(shares / self.maxima_, axis=0, return_inverse=True)
-        self.tree_, self.votes_ = KDTree(points), np.zeros((len(points), target.max() + 1))
-        np.add.at(self.votes_, (where.ravel(), target), 1)
+        coded = encode(sequences)
+        shares = _frequencies(coded)
+        self.alphabet_ = coded.alphabet
+        self.maxima_ = shares.max(axis=0)
+        # Players with the same shares are one point, which has all of their votes.
+        points, point_of = np.unique(shares / self.maxima_, axis=0, return_inverse=True)
+        self.tree_ = KDTree(points)
+        self.votes_ = np.zeros((len(points), len(self.classes_)))
+        np.add.at(self.votes_, (point_of.ravel(), target), 1)
         return self
 
     def _choose(self, sequences: pd.Series) -> np.ndarray:
@@ -49,26 +56,32 @@ class AMBR(SequenceClassifier):
         return self._vote(shares, np.zeros((len(shares), len(self.classes_))))
 
     def _vote(self, shares: np.ndarray, withdrawn: np.ndarray) -> np.ndarray:
-        winner, pending, k = np.zeros(len(shares), int), np.arange(len(shares)), 2
+        """Each player's class, once their row of `withdrawn` is taken from the votes."""
+        winner = np.zeros(len(shares), int)
+        pending = np.arange(len(shares))
+        k = 2
         while len(pending):
             k = min(2 * k, self.tree_.n)
-            # One neighbour more than vote shows whether the last of them has an equal.
+            # The k nearest points vote. One more shows whether the last of them has an equal.
             distance, near = self.tree_.query(shares[pending] / self.maxima_, k + 1)
+            # Players x voters x classes: the votes after each further voter.
             tally = self.votes_[near[:, :k]].cumsum(axis=1) - withdrawn[pending, None]
             ranked = np.sort(tally, axis=2)
             decided = (ranked[..., -1] > ranked[..., -2]) & (np.diff(distance) > 1e-12)
             decided[:, -1] |= k == self.tree_.n
-            winner[pending] = tally[np.arange(len(pending)), decided.argmax(axis=1)].argmax(axis=1)
+            deciding_tally = tally[np.arange(len(pending)), decided.argmax(axis=1)]
+            winner[pending] = deciding_tally.argmax(axis=1)
             pending = pending[~decided.any(axis=1)]
         return winner
 
-    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+    def _short_cut(self, sequences: Sequences, labels: Labels, fold: np.ndarray) -> pd.DataFrame:
         """Remember everyone, and withdraw each player's own vote."""
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
         shares = _frequencies(encode(sequences))
         best = self.fit(sequences, target)._vote(shares, withdrawn=np.eye(len(classes))[target])
-        takes_a_maximum = _sole_users(shares == self.maxima_)
-        return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, takes_a_maximum)
+        # Without a player who alone reaches a maximum, all the distances would change.
+        sets_a_maximum = _sole_users(shares == self.maxima_)
+        return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, sets_a_maximum)
 
 
 def _regression(actions: int, classes: int) -> Pipeline:
@@ -80,18 +93,19 @@ def _regression(actions: int, classes: int) -> Pipeline:
 class FrequencyRegression(SequenceClassifier):
     """Logistic regression on each action's standardised share of a player's sequence."""
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels) -> Self:
         """Fit scikit-learn's ``LogisticRegression``, with its default penalty."""
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
         model = _regression(len(coded.alphabet), len(self.classes_))
-        self.alphabet_, self.model_ = coded.alphabet, model.fit(_frequencies(coded), target)
+        self.alphabet_ = coded.alphabet
+        self.model_ = model.fit(_frequencies(coded), target)
         return self
 
     def _choose(self, sequences: pd.Series) -> np.ndarray:
         return self.model_.predict(_frequencies(encode(sequences, self.alphabet_)))
 
-    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+    def _short_cut(self, sequences: Sequences, labels: Labels, fold: np.ndarray) -> pd.DataFrame:
         """Count the actions once, and refit only the regression."""
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
         shares = _frequencies(encode(sequences))
@@ -114,13 +128,14 @@ class MarkovChain(SequenceClassifier):
     def __init__(self, pseudocount: float = 0.01) -> None:
         self.pseudocount = pseudocount
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels) -> Self:
         """Count each class's pairs of consecutive actions."""
         if not 0 < self.pseudocount < np.inf:
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}.")
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
-        self.alphabet_, pairs = coded.alphabet, _pairs(coded)
+        self.alphabet_ = coded.alphabet
+        pairs = _pairs(coded)
         by_class = pairs.groupby(["before", "after", target[pairs.player]]).times.sum()
         self.counts_ = by_class.unstack(fill_value=0)  # only the pairs that occur
         return self
@@ -131,37 +146,38 @@ class MarkovChain(SequenceClassifier):
         scores = self._scores(_pairs(encode(sequences, self.alphabet_)))
         return pd.DataFrame(scores, sequences.index, self.classes_)
 
-    def _scores(self, pairs: pd.DataFrame, counted_in: Any = 0) -> np.ndarray:
+    def _scores(self, pairs: pd.DataFrame, counted_in: np.ndarray | int = 0) -> np.ndarray:
         """Players x classes. The `pairs` are first taken from any class they were `counted_in`."""
-        size, own = len(self.alphabet_), pairs[["times"]].to_numpy()
+        size = len(self.alphabet_)
+        own = pairs[["times"]].to_numpy()
         own_totals = pairs.groupby(["player", "before"])[["times"]].transform("sum").to_numpy()
         counts = self.counts_.reindex(pairs.set_index(["before", "after"]).index, fill_value=0)
         totals = self.counts_.groupby("before").sum().reindex(pairs.before, fill_value=0)
         counts = counts.to_numpy() - counted_in * own + self.pseudocount
         totals = totals.to_numpy() - counted_in * own_totals + self.pseudocount * size
-        logs = np.log(counts / totals) * own * (pairs[["after"]].to_numpy() < size)
+        seen_in_training = pairs[["after"]].to_numpy() < size
+        logs = np.log(counts / totals) * own * seen_in_training
         return pd.DataFrame(logs).groupby(pairs.player).sum().to_numpy()
 
-    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+    def _short_cut(self, sequences: Sequences, labels: Labels, fold: np.ndarray) -> pd.DataFrame:
         """Count everyone's pairs, and take each player's own from those of their class."""
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
         pairs = _pairs(encode(sequences))
         own_class = np.eye(len(classes))[target[pairs.player]]
         scores = self.fit(sequences, target)._scores(pairs, own_class)
-        alone = pairs.groupby("after").player.transform("nunique") == 1
-        return exact_rows(
-            with_predictions(scores, classes), fold, alone.groupby(pairs.player).any()
-        )
+        is_private = pairs.groupby("after").player.transform("nunique") == 1
+        sole_users = is_private.groupby(pairs.player).any()
+        return exact_rows(with_predictions(scores, classes), fold, sole_users)
 
 
 class Shuffled(SequenceClassifier):
     """`model`, trained and tested on sequences whose actions are put in a random order."""
 
-    def __init__(self, model: Any, random_state: int = 0) -> None:
+    def __init__(self, model: Classifier, random_state: int = 0) -> None:
         self.model = model
         self.random_state = random_state
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels) -> Self:
         """Fit a copy of the model to shuffled sequences."""
         self.model_ = clone(self.model).fit(shuffle_actions(sequences, self.random_state), labels)
         self.classes_ = self.model_.classes_
@@ -171,13 +187,13 @@ class Shuffled(SequenceClassifier):
         """The model's predictions for shuffled sequences."""
         return self.model_.predict(shuffle_actions(sequences, self.random_state + 1))
 
-    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> pd.DataFrame:
+    def _short_cut(self, sequences: Sequences, labels: Labels, fold: np.ndarray) -> pd.DataFrame:
         """Shuffle once. Refitting would shuffle anew in each fold, and agree as two shuffles do."""
         shuffled = shuffle_actions(sequences, self.random_state)
         return held_out(self.model, shuffled, labels, fold)[["predicted"]].reset_index(drop=True)
 
 
-def with_baselines(hmm: Any) -> dict[str, Any]:
+def with_baselines(hmm: Classifier) -> dict[str, Classifier]:
     """`hmm` under both scores, the three baselines and the shuffle control, by name."""
     return {
         "HMM, Viterbi": clone(hmm).set_params(scoring="viterbi"),
@@ -187,7 +203,7 @@ def with_baselines(hmm: Any) -> dict[str, Any]:
     }
 
 
-def baselines() -> dict[str, Any]:
+def baselines() -> dict[str, Classifier]:
     """The classifiers that have no hidden states, by name."""
     return {
         "AMBR": AMBR(),

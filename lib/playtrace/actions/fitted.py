@@ -1,7 +1,5 @@
 """What can be asked of a fitted HMM per class, however the models were found."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
@@ -10,7 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from playtrace.actions.base import SequenceClassifier, unless_unseen
 from playtrace.actions.parameters import Parameters
-from playtrace.actions.sequences import Coded, Sequences, as_series, encode
+from playtrace.actions.sequences import Coded, Played, Sequences, as_series, encode
+from playtrace.support.aliases import Label
 
 
 class FittedHMMs(BaseEstimator):
@@ -22,24 +21,56 @@ class FittedHMMs(BaseEstimator):
         """The natural log-probability of each player's sequence (row) in each class (column)."""
         sequences = as_series(sequences)
         coded = self._encode(sequences)
-        scores = [Parameters.of(m).log_scores(coded, self.scoring) for m in self.models_.values()]
+        models = map(Parameters.of, self.models_.values())
+        scores = np.column_stack([model.log_scores(coded, self.scoring) for model in models])
         # Unseen actions have probability 1, which rounding would make 1 in some classes only.
-        table = unless_unseen(np.column_stack(scores), sequences, self.alphabet_, 0.0)
-        return pd.DataFrame(table, sequences.index, list(self.models_))
+        scores = unless_unseen(scores, sequences, self.alphabet_, 0.0)
+        return pd.DataFrame(scores, sequences.index, list(self.models_))
 
-    def decode(self, sequence: Any, label: Any) -> list[str]:
+    def explain(self, sequence: Played) -> pd.DataFrame:
+        """What each action of one sequence (row) adds to its score in each class (column).
+
+        The columns sum to the player's `log_scores`, and their running sums are the scores of the
+        actions so far. The difference of two columns is each action's evidence for one class
+        against the other. Under the forward score, an entry is the log of the action's chance,
+        given those before it in its session. An action unseen in training adds 0.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by ``step``, from 0, and ``action``.
+
+        Examples
+        --------
+        >>> from playtrace import ZEREAL_EMISSIONS, HMMClassifier
+        >>> fighter, talker = ["walk", "attack", "attack"], ["walk", "chat", "chat"]
+        >>> model = HMMClassifier(ZEREAL_EMISSIONS).fit([fighter, talker], ["K", "MK"])
+        >>> added = model.explain(["walk", "attack"])
+        >>> (added["K"] - added["MK"]).groupby("action").sum().idxmax()
+        'attack'
+        """
+        alone = as_series([sequence])
+        coded = self._encode(alone)
+        added = {
+            label: Parameters.of(model).step_scores(coded, self.scoring)
+            for label, model in self.models_.items()
+        }
+        steps = pd.MultiIndex.from_tuples(enumerate(alone[0]), names=["step", "action"])
+        return pd.DataFrame(added, steps)
+
+    def decode(self, sequence: Played, label: Label) -> list[str]:
         """The likeliest state behind each action of one sequence, in the model of class `label`.
 
         An action unseen in training gets the state that best joins those around it.
         """
-        coded, model = self._encode(as_series([sequence])), self.models_[label]
-        if coded.codes.max() == len(self.alphabet_):
-            known = Parameters.of(model)
-            wider = np.column_stack([known.emissions, np.ones(len(known.start))]) / 2
-            model = known._replace(emissions=wider).for_hmmlearn()
-        return self.states_[model.predict(coded.codes[:, None], np.diff(coded.runs))].tolist()
+        coded = self._encode(as_series([sequence]))
+        known = Parameters.of(self.models_[label])
+        # Every state gives half of its chances to unseen actions, which favours no path.
+        model = known._replace(emissions=known.by_action().T / 2).for_hmmlearn()
+        path = model.predict(coded.codes[:, None], np.diff(coded.runs))
+        return self.states_[path].tolist()
 
-    def matrices(self, label: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def matrices(self, label: Label) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The transitions and the emissions learned for class `label`, with names on both axes."""
         model = self.models_[label]
         return (
@@ -49,7 +80,11 @@ class FittedHMMs(BaseEstimator):
 
     def _encode(self, sequences: pd.Series) -> Coded:
         check_is_fitted(self)
-        return encode(sequences, self.alphabet_)
+        return encode(sequences, self.alphabet_, self._refusal())
+
+    def _refusal(self) -> str:
+        """What to say of an action outside ``alphabet_``, if such an action is an error."""
+        return ""
 
 
 class HMMPerClass(SequenceClassifier, FittedHMMs):
@@ -62,6 +97,11 @@ class HMMPerClass(SequenceClassifier, FittedHMMs):
         probabilities.
         """
         scores = self.log_scores(sequences).to_numpy()
-        rest = [logsumexp(np.delete(scores, k, axis=1), axis=1) for k in range(scores.shape[1])]
-        odds = scores - np.column_stack(rest)
-        return odds[:, 1] if len(rest) == 2 else odds
+        odds = scores - without_each(scores)
+        return odds[:, 1] if len(self.models_) == 2 else odds
+
+
+def without_each(scores: np.ndarray) -> np.ndarray:
+    """For each column of log-probabilities: the log of the sum of all the other columns."""
+    others = (np.delete(scores, column, axis=1) for column in range(scores.shape[1]))
+    return np.column_stack([logsumexp(each, axis=1) for each in others])

@@ -1,19 +1,20 @@
 """One hidden Markov model per type of player (Matsumoto and Thawonmas, section 3)."""
 
-from typing import Any, Self
+from collections.abc import Sequence
+from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
-from playtrace.actions import parameters
-from playtrace.actions._fast.folds import held_out_scores
+from playtrace.actions._fast_folds import held_out_scores
 from playtrace.actions.base import check_whole, exact_rows, labelled, with_predictions
 from playtrace.actions.fitted import HMMPerClass
-from playtrace.actions.parameters import MAX_STATES, Parameters, Training, baum_welch
-from playtrace.actions.sequences import ACTIONS, Coded, Sequences, encode
-from playtrace.actions.table_1 import between_states, check_chances
+from playtrace.actions.parameters import MAX_STATES, Parameters, baum_welch, check_scoring
+from playtrace.actions.sequences import ACTIONS, NOT_IN_ALPHABET, Alphabet, Coded, Sequences, encode
+from playtrace.actions.table_1 import Chances, between_states, check_chances
+from playtrace.support.aliases import Labels
 
 
 class HMMClassifier(HMMPerClass):
@@ -73,9 +74,9 @@ class HMMClassifier(HMMPerClass):
 
     def __init__(
         self,
-        emissions: Any = None,
+        emissions: Chances | None = None,
         *,
-        transitions: Any = None,
+        transitions: Chances | None = None,
         n_states: int | None = None,
         restarts: int | None = None,
         random_state: int | None = 0,
@@ -83,7 +84,7 @@ class HMMClassifier(HMMPerClass):
         tol: float = 0.0,
         pseudocount: float = 0.01,
         scoring: str = "forward",
-        alphabet: Any = None,
+        alphabet: Alphabet | None = None,
     ) -> None:
         self.emissions = emissions
         self.transitions = transitions
@@ -96,7 +97,7 @@ class HMMClassifier(HMMPerClass):
         self.scoring = scoring
         self.alphabet = alphabet
 
-    def fit(self, sequences: Sequences, labels: Any) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels) -> Self:
         """Train a model λ = (A, B, Π) on the sequences of each class."""
         sequences, self.classes_, target = labelled(sequences, labels)
         coded, self.states_, starts = self._prepare(sequences)
@@ -105,7 +106,10 @@ class HMMClassifier(HMMPerClass):
         trained = {}
         for position, name in enumerate(self.classes_.tolist()):
             own = coded.select(target == position)
-            runs = [self._train(start, own) for start in starts]
+            runs = [
+                baum_welch(start, own, self.pseudocount, self.max_iter, self.tol)
+                for start in starts
+            ]
             if len(runs) > 1:
                 runs.sort(key=lambda run: -run.models[0].log_scores(own, "forward").sum())
             trained[name] = runs[0]
@@ -117,24 +121,18 @@ class HMMClassifier(HMMPerClass):
         self.converged_ = pd.Series({name: run.converged for name, run in trained.items()})
         return self
 
-    def _train(self, start: Parameters, coded: Coded) -> Training:
-        prior = start.pseudocounts(self.pseudocount)
-        return baum_welch([start], [(coded, 1)], prior, self.max_iter, self.tol)
-
     # That is the paper. The rest makes the start, checks the input, and is quick.
 
     def _prepare(self, sequences: pd.Series) -> tuple[Coded, pd.Index, list[Parameters]]:
         """The coded sequences, the names of the states, and the models that training starts at."""
         self._check_settings()
         if self.emissions is None:
-            coded, n = encode(sequences, self.alphabet, declared=True), self.n_states or 8
+            coded = encode(sequences, self.alphabet, self._refusal())
+            n = self.n_states or 8
             states = pd.Index([f"state {i + 1}" for i in range(n)], name="state")
-            rng, shapes = (
-                check_random_state(self.random_state),
-                (n, (n, n), (n, len(coded.alphabet))),
-            )
+            draw = partial(check_random_state(self.random_state).exponential, 1)
             starts = [
-                Parameters(*(rng.exponential(size=shape) for shape in shapes)).normalised()
+                Parameters(draw(n), draw((n, n)), draw((n, len(coded.alphabet)))).normalised()
                 for _ in range(self.restarts or 3)
             ]
             return coded, states, starts
@@ -142,9 +140,9 @@ class HMMClassifier(HMMPerClass):
         table = self._emission_table()
         start = Parameters.untrained(table)
         if self.transitions is not None:
-            steps = between_states("transitions", self.transitions, table.index)
-            start = start._replace(transitions=steps.clip(1e-12))
-        return encode(sequences, table.columns, declared=True), table.index, [start]
+            transitions = between_states("transitions", self.transitions, table.index)
+            start = start._replace(transitions=transitions.clip(1e-12))
+        return encode(sequences, table.columns, self._refusal()), table.index, [start]
 
     def _check_settings(self) -> None:
         if np.isscalar(self.emissions):
@@ -154,19 +152,23 @@ class HMMClassifier(HMMPerClass):
             )
         if self.emissions is None and self.transitions is not None:
             raise ValueError("transitions needs emissions, to say what the states are.")
-        fixed = {} if self.emissions is None else {"n_states": len(self.emissions), "restarts": 1}
+        implied = {}
+        if self.emissions is not None:
+            implied = {"n_states": len(self.emissions), "restarts": 1}
         for name in ("n_states", "restarts"):
-            if (value := getattr(self, name)) is not None:
+            value = getattr(self, name)
+            if value is not None:
                 check_whole(name, value, 1)
-                if value != fixed.get(name, value):
-                    raise ValueError(f"emissions sets {name} to {fixed[name]}: leave {name} out.")
-        if fixed.get("n_states", self.n_states or 1) > MAX_STATES:
+                if value != implied.get(name, value):
+                    raise ValueError(f"emissions sets {name} to {implied[name]}: leave {name} out.")
+        if implied.get("n_states", self.n_states or 1) > MAX_STATES:
             raise ValueError(f"A model can have at most {MAX_STATES} states.")
         check_whole("max_iter", self.max_iter, 0)
-        for name, lowest in (("tol", 0.0), ("pseudocount", 1e-9)):
-            if not lowest <= (value := getattr(self, name)) < np.inf:
+        for name, lowest in {"tol": 0.0, "pseudocount": 1e-9}.items():
+            value = getattr(self, name)
+            if not lowest <= value < np.inf:
                 raise ValueError(f"{name} must be a finite number from {lowest} up, not {value!r}.")
-        parameters.check_scoring(self.scoring)
+        check_scoring(self.scoring)
 
     def _emission_table(self) -> pd.DataFrame:
         table = pd.DataFrame(self.emissions, dtype=float)
@@ -181,14 +183,26 @@ class HMMClassifier(HMMPerClass):
         # An action that no state can emit is as good as outside the alphabet.
         return table.loc[:, table.max() > 1e-50]
 
-    def _encode(self, sequences: pd.Series) -> Coded:
-        check_is_fitted(self)
-        declared = self.emissions is not None or self.alphabet is not None
-        return encode(sequences, self.alphabet_, declared=declared)
+    def _refusal(self) -> str:
+        if self.emissions is not None:
+            return (
+                "No state of the table emits that action. Give it a chance in one of them, or "
+                "rename it in the log."
+            )
+        return "" if self.alphabet is None else NOT_IN_ALPHABET
 
-    def _short_cut(self, sequences: Sequences, labels: Any, fold: np.ndarray) -> Any:
+    def _held_out_scores(
+        self, sequences: pd.Series, target: np.ndarray, scorings: Sequence[str], caps: list[int]
+    ) -> np.ndarray:
+        """Leave-one-out from a table of emissions: scorings x caps x players x classes."""
+        coded, _, (start,) = self._prepare(sequences)
+        return held_out_scores(start, coded, target, scorings, caps, self.pseudocount, self.tol)
+
+    def _short_cut(
+        self, sequences: Sequences, labels: Labels, fold: np.ndarray
+    ) -> pd.DataFrame | None:
         if self.emissions is None:
             return None
         sequences, classes, target = labelled(sequences, labels, smallest_class=2)
-        scores = held_out_scores(self, sequences, target, [self.scoring], [self.max_iter])
+        scores = self._held_out_scores(sequences, target, [self.scoring], [self.max_iter])
         return exact_rows(with_predictions(scores[0, 0], classes), fold)

@@ -2,33 +2,32 @@
 
 from collections.abc import Iterable
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from playtrace.actions._fast.folds import held_out_scores
 from playtrace.actions.base import check_whole, labelled
+from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.parameters import SCORINGS
 from playtrace.actions.sequences import Sequences
-from playtrace.evaluation.validation import has_short_cut, held_out
+from playtrace.evaluation.validation import Classifier, has_short_cut, held_out
+from playtrace.support.aliases import Labels
 
 
-def _log_scores(fitted: Any, held: pd.Series) -> dict[int, np.ndarray]:
+def _log_scores(fitted: Classifier, held: pd.Series) -> dict[int, np.ndarray]:
     """By the position of each class, in sorted order."""
     scores = pd.DataFrame(fitted.log_scores(held)).sort_index(axis=1)
     return dict(enumerate(scores.to_numpy().T))
 
 
-def leave_one_out_scores(model: Any, sequences: Sequences, labels: Any) -> pd.DataFrame:
+def leave_one_out_scores(model: Classifier, sequences: Sequences, labels: Labels) -> pd.DataFrame:
     """Each player's scores from `model` fitted afresh to all the other players.
 
     Row ``i`` equals ``clone(model).fit(<all but i>).log_scores(<i>)``, with the same smoothing and
     with the stopping rule applied to each fold. It is quickest when the starting emissions have
-    many zeros, like Table 1. A model without starting emissions, or of a subclass that
-    replaces a method, is refitted for every player.
-    Folds run through joblib, on every core unless ``joblib.parallel_config`` says otherwise.
+    many zeros, like Table 1. A model without starting emissions, or of a subclass, is refitted for
+    every player. Folds run on every core, unless ``joblib.parallel_config`` says otherwise.
 
     Parameters
     ----------
@@ -59,7 +58,7 @@ def leave_one_out_scores(model: Any, sequences: Sequences, labels: Any) -> pd.Da
 
 
 def scores_by_iteration(
-    model: Any, sequences: Sequences, labels: Any, iterations: Iterable[int]
+    model: HMMClassifier, sequences: Sequences, labels: Labels, iterations: Iterable[int]
 ) -> pd.DataFrame:
     """`leave_one_out_scores` under both scorings, with each of `iterations` as ``max_iter``.
 
@@ -73,7 +72,7 @@ def scores_by_iteration(
         check_whole("Each number of iterations", cap, 0)
     runs = list(product(SCORINGS, caps))
     if model.emissions is not None and has_short_cut(model):
-        scores: Any = np.concatenate(held_out_scores(model, sequences, target, SCORINGS, caps))
+        scores = list(np.concatenate(model._held_out_scores(sequences, target, SCORINGS, caps)))
     else:
         models = [clone(model).set_params(scoring=scoring, max_iter=cap) for scoring, cap in runs]
         scores = [leave_one_out_scores(each, sequences, labels).to_numpy() for each in models]

@@ -1,16 +1,21 @@
 """One hidden Markov model as three arrays, and Baum-Welch, which trains it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+import pandas as pd
 from hmmlearn.hmm import CategoricalHMM
+from numpy.typing import ArrayLike
 
 from playtrace.actions._fast import recursions
 from playtrace.actions.sequences import Coded
 
 SCORINGS = ("viterbi", "forward")
 MAX_STATES = 256
+
+#: The players that one model learns from, and how much each counts.
+Members: TypeAlias = tuple[Coded, ArrayLike]
 
 
 def check_scoring(scoring: str) -> None:
@@ -27,7 +32,7 @@ class Parameters(NamedTuple):
     emissions: np.ndarray
 
     @classmethod
-    def untrained(cls, emissions: Any) -> Self:
+    def untrained(cls, emissions: np.ndarray | pd.DataFrame) -> Self:
         """The paper's starting point: these emissions, and every start and transition alike."""
         n = len(emissions)
         return cls(np.full(n, 1 / n), np.full((n, n), 1 / n), np.array(emissions, float))
@@ -43,38 +48,41 @@ class Parameters(NamedTuple):
         model.startprob_, model.transmat_, model.emissionprob_ = self
         return model
 
-    def pseudocounts(self, count: float) -> "Parameters":
-        """`count` for every start, transition and emission, except that zeros stay zero."""
-        return Parameters(np.array(count), np.array(count), count * (self.emissions > 0))
-
     def normalised(self) -> "Parameters":
         """The M step: these counts as chances."""
         return Parameters(*(part / part.sum(axis=-1, keepdims=True) for part in self))
 
-    def expect(self, coded: Coded, weights: Any = 1.0) -> tuple[np.ndarray, "Parameters"]:
+    def by_action(self) -> np.ndarray:
+        """The emissions as actions x states. A last row lets every state emit unseen ones alike."""
+        return np.ascontiguousarray(np.vstack([self.emissions.T, np.ones(len(self.start))]))
+
+    def expect(self, coded: Coded, weights: ArrayLike = 1.0) -> tuple[np.ndarray, "Parameters"]:
         """The E step: each player's log-likelihood, and the counts expected of them all.
 
-        A player counts as often as their weight. Every state emits an unseen action alike.
+        A player counts as often as their weight.
         """
-        model = self.start, self.transitions, self._by_action()
-        scores, *counts = recursions.expect(*model, coded, weights)
+        scores, *counts = recursions.expect(
+            self.start, self.transitions, self.by_action(), coded, weights
+        )
         return scores, Parameters(*counts)
 
     def log_scores(self, coded: Coded, scoring: str = "forward") -> np.ndarray:
         """Each player's log-probability: over all paths of states, or along the best."""
-        check_scoring(scoring)
-        if scoring == "forward":
+        if scoring == "forward":  # the E step is quicker, where there are many states
             return self.expect(coded, weights=0)[0]
-        model = np.array(self.start), np.array(self.transitions, order="C"), self._by_action()
-        scores = recursions.log_scores(coded.codes, coded.runs, *model, True)
-        return np.bincount(coded.run_owners, scores)
+        return np.bincount(coded.owners, self.step_scores(coded, scoring))
 
-    def _by_action(self) -> np.ndarray:
-        return np.ascontiguousarray(np.vstack([self.emissions.T, np.ones(len(self.start))]))
+    def step_scores(self, coded: Coded, scoring: str) -> np.ndarray:
+        """What each action adds to its player's `log_scores`. An unseen one adds nothing."""
+        check_scoring(scoring)
+        # Copies, because numba compiles anew for an array that is read-only or in another order.
+        model = self.start.copy(), self.transitions.copy(), self.by_action()
+        chances = recursions.step_chances(coded.codes, coded.opens, *model, scoring == "viterbi")
+        return np.where(coded.codes < len(coded.alphabet), np.log(chances), 0)
 
 
 class Training(NamedTuple):
-    """The result of `baum_welch`."""
+    """The result of Baum-Welch."""
 
     models: list[Parameters]
     history: list[float]  #: the log-likelihood per action at the start of each iteration
@@ -83,20 +91,30 @@ class Training(NamedTuple):
 
 
 def baum_welch(
+    start: Parameters, coded: Coded, pseudocount: float, iterations: int, tol: float = 0
+) -> Training:
+    """Train one model. `pseudocount` is added to every count, but emissions of 0 stay 0."""
+    prior = pseudocount, pseudocount, pseudocount * (start.emissions > 0)
+    return train_together([start], [(coded, 1)], prior, iterations, tol)
+
+
+def train_together(
     models: list[Parameters],
-    members: Sequence[tuple[Coded, Any]],
-    prior: Sequence[np.ndarray],
+    members: Sequence[Members],
+    prior: Sequence[ArrayLike],
     iterations: int,
     tol: float = 0,
     shared_emissions: bool = False,
 ) -> Training:
-    """Train each of some models on its `members`: sequences, and each player's weight.
+    """Baum-Welch for some models, each on its own `members`.
 
     An iteration counts how often each start, transition and emission is expected to have been used,
     adds the counts of the `prior`, and turns them into chances. Training ends early once the gain
     in log-likelihood per action is under `tol`, unless that is 0.
     """
-    history, converged, counts = list[float](), False, []
+    history: list[float] = []
+    counts: list[Parameters] = []
+    converged = False
     actions = sum(len(coded.codes) for coded, _ in members)
     while len(history) < iterations and not converged:
         expected = [model.expect(*own) for model, own in zip(models, members, strict=True)]
@@ -105,6 +123,7 @@ def baum_welch(
             pooled = np.sum([each.emissions for each in counts], axis=0)
             counts = [each._replace(emissions=pooled) for each in counts]
         models = [Parameters(*map(np.add, each, prior)).normalised() for each in counts]
-        history.append(sum(float(scores.sum()) for scores, _ in expected) / max(actions, 1))
+        log_likelihood = sum(float(scores.sum()) for scores, _ in expected)
+        history.append(log_likelihood / max(actions, 1))
         converged = bool(tol > 0 and len(history) > 1 and history[-1] - history[-2] < tol)
     return Training(models, history, converged, counts)

@@ -1,14 +1,17 @@
 """From an actions table to one sequence per player, and from names to the codes models use."""
 
 import warnings
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, SupportsIndex, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+
+from playtrace.support.aliases import Actions
 
 #: The paper's nine actions, in Table 1's order, and their letters.
 ACTIONS = (
@@ -26,7 +29,14 @@ LETTERS = "wacpfkelr"
 #: The most cells in a table of players by actions: 400 MB.
 MAX_CELLS = 50_000_000
 
-Sequences: TypeAlias = pd.Series | Iterable[Sequence[Hashable]]
+NOT_IN_ALPHABET = "That is not in the alphabet. Add it there, or rename it in the log."
+
+#: One player's actions, in order.
+Played: TypeAlias = Sequence[Hashable] | np.ndarray
+#: The actions of each player: by id, or in a list.
+Sequences: TypeAlias = pd.Series | Iterable[Played]
+#: The kinds of action.
+Alphabet: TypeAlias = Collection[Hashable]
 
 
 class UnseenActionWarning(UserWarning):
@@ -44,19 +54,19 @@ class Sessions(tuple):
 
     segments: np.ndarray
 
-    def __new__(cls, actions: Iterable[Hashable], segments: Any = None) -> Self:
+    def __new__(cls, actions: Iterable[Hashable], segments: ArrayLike | None = None) -> Self:
         self = super().__new__(cls, actions)
         self.segments = np.zeros(len(self), int) if segments is None else np.asarray(segments)
         if self.segments.shape != (len(self),):
             raise ValueError(f"Need a segment for each of the {len(self)} actions.")
         return self
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: SupportsIndex | slice) -> Any:
         found = super().__getitem__(key)
         return Sessions(found, self.segments[key]) if isinstance(key, slice) else found
 
 
-def action_sequences(actions: pd.DataFrame) -> pd.Series:
+def action_sequences(actions: Actions) -> pd.Series:
     """Each player's actions in order of time.
 
     Parameters
@@ -81,7 +91,8 @@ def action_sequences(actions: pd.DataFrame) -> pd.Series:
     for column in ("player", *order, "action"):
         if column not in actions:
             raise ValueError(f"The actions table has no column {column!r}: use read_actions.")
-        if (blank := actions[column].isna()).any():
+        blank = actions[column].isna()
+        if blank.any():
             raise ValueError(f"Row {blank.idxmax()} of the actions table has no {column}.")
     if actions.empty:
         raise ValueError("The actions table has no rows.")
@@ -91,12 +102,16 @@ def action_sequences(actions: pd.DataFrame) -> pd.Series:
     actions = actions.sort_values(order, kind="stable")
     player, players = pd.factorize(actions["player"], sort=True)
     code, names = pd.factorize(actions["action"])
-    rows, cuts = np.argsort(player, kind="stable"), np.cumsum(np.bincount(player))[:-1]
-    parts = [tuple(part) for part in np.split(np.asarray(names, dtype=object)[code[rows]], cuts)]
+    by_player = np.argsort(player, kind="stable")
+    cuts = np.cumsum(np.bincount(player))[:-1]
+    # Through their codes, equal actions share one string, which saves time and memory.
+    in_order = np.asarray(names, dtype=object)[code[by_player]]
+    parts = list(map(tuple, np.split(in_order, cuts)))
     if "segment" in actions:
-        for i, own in enumerate(np.split(pd.factorize(actions["segment"])[0][rows], cuts)):
+        segments = pd.factorize(actions["segment"])[0][by_player]
+        for row, own in enumerate(np.split(segments, cuts)):
             if own[0] != own[-1]:
-                parts[i] = Sessions(parts[i], np.unique(own, return_inverse=True)[1])
+                parts[row] = Sessions(parts[row], pd.factorize(own)[0])
     return pd.Series(parts, pd.Index(np.asarray(players), name="player"), name="actions")
 
 
@@ -133,13 +148,14 @@ def as_series(sequences: Sequences) -> pd.Series:
     return sequences.map(_flat)
 
 
-def _flat(sequence: Any) -> Any:
+def _flat(sequence: Played) -> Played:
     nested = isinstance(sequence, list | tuple) and sequence and isinstance(sequence[0], list)
     if not nested and getattr(sequence, "ndim", 1) < 2:
         return sequence
-    if np.shape(sequence)[1:] != (1,):
-        raise ValueError(f"A sequence has one column of actions, not shape {np.shape(sequence)}.")
-    return tuple(np.ravel(sequence).tolist())
+    column = np.asarray(sequence)
+    if column.shape[1:] != (1,):
+        raise ValueError(f"A sequence has one column of actions, not shape {column.shape}.")
+    return tuple(column.ravel().tolist())
 
 
 @dataclass(frozen=True)
@@ -178,57 +194,56 @@ class Coded:
 
     def counts(self) -> np.ndarray:
         """How often each player (row) did each action of the alphabet (column)."""
-        shape = len(self.lengths), len(self.alphabet) + 1
-        if shape[0] * shape[1] > MAX_CELLS:
+        players = len(self.lengths)
+        columns = len(self.alphabet) + 1  # the last is for unseen actions
+        if players * columns > MAX_CELLS:
             raise ValueError(
-                f"{shape[0]:,} players by {shape[1] - 1:,} kinds of action is past the limit of "
+                f"{players:,} players by {columns - 1:,} kinds of action is past the limit of "
                 f"{MAX_CELLS:,} counts. Merge the rare actions into one."
             )
-        cells = np.bincount(self.owners * shape[1] + self.codes, minlength=shape[0] * shape[1])
-        return cells.reshape(shape)[:, :-1]
+        cells = np.bincount(self.owners * columns + self.codes, minlength=players * columns)
+        return cells.reshape(players, columns)[:, :-1]
 
 
-def encode(sequences: pd.Series, alphabet: Any = None, *, declared: bool = False) -> Coded:
+def encode(sequences: pd.Series, alphabet: Alphabet | None = None, refusal: str = "") -> Coded:
     """Code `sequences` in `alphabet`, by default their own actions in sorted order.
 
-    An action outside the alphabet is an error if that was `declared`, and otherwise a warning.
+    An action outside the alphabet gives a warning; or, given the words of a `refusal`, an error.
     """
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
-    flat = np.fromiter(chain.from_iterable(sequences), object, lengths.sum())
-    codes, used = pd.factorize(flat, sort=alphabet is None)
-    names = partial(pd.Index, name="action", tupleize_cols=False)
-    alphabet = names(list(used if alphabet is None else alphabet))
-    if not alphabet.is_unique:
-        raise ValueError(f"The alphabet has {alphabet[alphabet.duplicated()][0]!r} twice.")
+    actions = np.fromiter(chain.from_iterable(sequences), object, lengths.sum())
+    codes, used = pd.factorize(actions, sort=alphabet is None)
+    as_index = partial(pd.Index, name="action", tupleize_cols=False)
+    known = as_index(list(used if alphabet is None else alphabet))
+    if not known.is_unique:
+        raise ValueError(f"The alphabet has {known[known.duplicated()][0]!r} twice.")
 
-    def first(among: np.ndarray) -> str:
+    def first_of(among: np.ndarray) -> str:
         player = sequences.index.astype(object).repeat(lengths)[among.argmax()]
-        return f"Player {player!r} has the action {flat[among.argmax()]!r}"
+        return f"Player {player!r} has the action {actions[among.argmax()]!r}"
 
     if (codes < 0).any():
-        raise ValueError(f"{first(codes < 0)}: a missing value.")
-    codes = alphabet.get_indexer(names(list(used))).astype(np.int32)[codes]
-    if (outside := codes < 0).any():
-        if declared:
-            raise ValueError(
-                f"{first(outside)}, which is not one of {alphabet.tolist()}. Rename or remove it, "
-                "or give the model another alphabet."
-            )
-        message = f"Actions unseen in training, like {flat[outside][0]!r}, given no weight: "
-        warnings.warn(f"{message}{outside.sum():,}.", UnseenActionWarning, stacklevel=3)
-        codes[outside] = len(alphabet)
+        raise ValueError(f"{first_of(codes < 0)}: a missing value.")
+    codes = known.get_indexer(as_index(list(used))).astype(np.int32)[codes]
+    outside = codes < 0
+    if outside.any():
+        if refusal:
+            raise ValueError(f"{first_of(outside)}. {refusal} These are known: {known.tolist()}.")
+        message = f"Actions unseen in training, like {actions[outside][0]!r}, given no weight"
+        warnings.warn(f"{message}: {outside.sum():,}.", UnseenActionWarning, stacklevel=3)
+        codes[outside] = len(known)
     opens = np.zeros(len(codes), bool)
     for start, sequence in zip(np.cumsum(lengths) - lengths, sequences, strict=True):
         opens[start] = True
         if isinstance(sequence, Sessions):
             opens[start + 1 + np.flatnonzero(np.diff(sequence.segments))] = True
-    return Coded(codes, lengths, alphabet, opens)
+    return Coded(codes, lengths, known, opens)
 
 
-def action_counts(sequences: Sequences, alphabet: Any = None) -> pd.DataFrame:
+def action_counts(sequences: Sequences, alphabet: Alphabet | None = None) -> pd.DataFrame:
     """How often each player (row) did each action (column)."""
     sequences = as_series(sequences)
-    coded = encode(sequences, alphabet, declared=True)
+    coded = encode(sequences, alphabet, NOT_IN_ALPHABET)
     return pd.DataFrame(coded.counts(), sequences.index, coded.alphabet)
 
 
@@ -236,7 +251,7 @@ def shuffle_actions(sequences: Sequences, seed: int = 0) -> pd.Series:
     """Each player's actions in a random order: the same frequencies and breaks, and no order."""
     rng = np.random.default_rng(seed)
 
-    def shuffled(sequence: Any) -> tuple:
+    def shuffled(sequence: Played) -> Played:
         actions = tuple(rng.permutation(np.fromiter(sequence, object)))
         return Sessions(actions, sequence.segments) if isinstance(sequence, Sessions) else actions
 

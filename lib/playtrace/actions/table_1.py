@@ -1,11 +1,15 @@
 """The states that Matsumoto and Thawonmas wrote down for their game, and checks on such tables."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from playtrace.actions.sequences import ACTIONS
+
+#: A row for each state, which sums to 1.
+Chances: TypeAlias = pd.DataFrame | np.ndarray | Sequence[Sequence[float]]
 
 #: The paper's Table 1: how likely each state (row) is to emit each action (column) at the start.
 ZEREAL_EMISSIONS = pd.DataFrame.from_dict(
@@ -31,10 +35,27 @@ def check_chances(name: str, table: pd.DataFrame) -> None:
         raise ValueError(f"State {valid.idxmin()!r}: {name} must be 0 or more, and sum to 1.")
 
 
-def between_states(name: str, chances: Any, states: pd.Index) -> np.ndarray:
+def emission_table(chances: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
+    """A checked table like Table 1, from each state's chances to emit some of the paper's actions.
+
+    >>> emission_table({"talk": {"chat": 1.0}}).loc["talk", ["walk", "chat"]].tolist()
+    [0.0, 1.0]
+    """
+    table = pd.DataFrame(0.0, pd.Index(chances, name="state"), ZEREAL_EMISSIONS.columns)
+    for state, emitted in chances.items():
+        for action, chance in emitted.items():
+            if action not in ACTIONS:
+                raise ValueError(f"State {state!r} emits {action!r}, which is none of {ACTIONS}.")
+            table.loc[state, action] = chance
+    check_chances("emissions", table)
+    return table
+
+
+def between_states(name: str, chances: Chances, states: pd.Index) -> np.ndarray:
     """The checked `chances` of each next state. A data frame with names may be in any order."""
     named = isinstance(chances, pd.DataFrame) and not isinstance(chances.index, pd.RangeIndex)
-    if np.shape(chances) != (len(states), len(states)) or (named and set(chances) != set(states)):
+    is_square = np.shape(chances) == (len(states), len(states))
+    if not is_square or (named and set(chances) != set(states)):
         raise ValueError(f"{name} needs a row and a column for each of {states.tolist()}.")
     table = pd.DataFrame(chances if named else np.asarray(chances), states, states, float)
     check_chances(name, table)

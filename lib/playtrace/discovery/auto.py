@@ -1,21 +1,21 @@
 """An HMM classifier that needs no Table 1: it finds its states in the training players."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
-from sklearn.utils import check_random_state
 
-from playtrace.actions.base import labelled
+from playtrace.actions.base import inner_folds, labelled
 from playtrace.actions.fitted import HMMPerClass
 from playtrace.actions.parameters import Parameters, check_scoring
 from playtrace.actions.sequences import Coded, Sequences, encode
-from playtrace.discovery.folds import inner_folds
-from playtrace.discovery.growing import SAMPLE, Candidate, grow, name_states
+from playtrace.discovery.growing import SAMPLE, Candidate, Seed, draw_seed, grow, name_states
+from playtrace.evaluation.folds import each_fold
 from playtrace.parallel import parallel_map
+from playtrace.support.aliases import Groups, Labels
 
 #: Up to 16 split states, and up to 8 clones of each action.
 SPLITS = (("split", 4), ("cloned", 3))
@@ -59,11 +59,11 @@ class AutoHMMClassifier(HMMPerClass):
     ['restless']
     """
 
-    def __init__(self, *, random_state: Any = 0, scoring: str = "forward") -> None:
+    def __init__(self, *, random_state: Seed = 0, scoring: str = "forward") -> None:
         self.random_state = random_state
         self.scoring = scoring
 
-    def fit(self, sequences: Sequences, labels: Any, groups: Any = None) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels, groups: Groups = None) -> Self:
         """Grow the candidates, choose one, and adapt it to each class.
 
         `groups` names the person behind each player. The folds then keep a person's logs together,
@@ -71,22 +71,25 @@ class AutoHMMClassifier(HMMPerClass):
         """
         check_scoring(self.scoring)
         sequences, self.classes_, target = labelled(sequences, labels)
-        coded, rng = encode(sequences), check_random_state(self.random_state)
+        coded = encode(sequences)
+        seed = draw_seed(self.random_state)
         candidates = [
             Candidate(kind, model, own_emissions)
-            for kind, model in grow(coded, SPLITS, rng.randint(2**31 - 1))
+            for kind, model in grow(coded, SPLITS, seed)
             for own_emissions in (True, False)
             if own_emissions or (kind == "split" and len(model.start) > 1)
         ]
-        fold = inner_folds(target, groups, sequences.index, rng)
+        fold = inner_folds(target, groups, sequences.index, seed)
         judge = partial(_judge, coded, target, fold)
         rows = parallel_map(judge, candidates, description="Choosing states", prefer="threads")
         table = pd.DataFrame(rows)
-        best = int(table["parameters"][table["loss"] <= table["loss"].min() + TOLERANCE].idxmin())
+        near_best = table["loss"] <= table["loss"].min() + TOLERANCE
+        best = int(table["parameters"][near_best].idxmin())
         self.candidates_ = table.assign(chosen=table.index == best)
         self.choice_ = str(candidates[best])
         models = _adapt(candidates[best], coded, target, np.ones(len(target), bool))
-        self.alphabet_, self.states_ = coded.alphabet, name_states(models, coded.alphabet)
+        self.alphabet_ = coded.alphabet
+        self.states_ = name_states(models, coded.alphabet)
         by_class = zip(self.classes_.tolist(), models, strict=True)
         self.models_ = {name: model.for_hmmlearn() for name, model in by_class}
         return self
@@ -95,35 +98,39 @@ class AutoHMMClassifier(HMMPerClass):
 def _adapt(
     candidate: Candidate, coded: Coded, target: np.ndarray, training: np.ndarray
 ) -> list[Parameters]:
+    """The candidate's model for each class, from the players where `training` is true."""
     members = [(coded.select(training & (target == k)), 1) for k in range(target.max() + 1)]
     # Split states that move their emissions are slow to settle: give them longer if that is cheap.
     longer = candidate.kind == "split" and candidate.own_emissions and len(coded.codes) <= SAMPLE
-    return candidate.adapt(
-        [candidate.model] * len(members), members, ITERATIONS * (3 if longer else 1)
-    )
+    iterations = ITERATIONS * (3 if longer else 1)
+    return candidate.adapt([candidate.model] * len(members), members, iterations)
 
 
 def _judge(
     coded: Coded, target: np.ndarray, fold: np.ndarray, candidate: Candidate
-) -> dict[str, Any]:
+) -> dict[str, str | float]:
     """A candidate's row of ``candidates_``.
 
     Accuracy is too coarse to choose by. The loss is minus the log-probability of the true class,
     once the scores are scaled down by whatever factor suits them best.
     """
-    sizes = np.bincount(target)
-    scores, weights = np.empty((len(target), len(sizes))), 1 / sizes[target] / len(sizes)
-    for number in np.unique(fold):
-        held = coded.select(fold == number)
-        models = _adapt(candidate, coded, target, fold != number)
-        scores[fold == number] = np.column_stack([model.log_scores(held) for model in models])
+
+    def held_scores(held: np.ndarray) -> np.ndarray:
+        models = _adapt(candidate, coded, target, ~held)
+        unseen = coded.select(held)
+        return np.column_stack([model.log_scores(unseen) for model in models])
+
+    scores = np.vstack(each_fold(held_scores, fold))
+    truth = target[np.argsort(fold, kind="stable")]  # in the order of the scores
+    sizes = np.bincount(truth)
+    weights = 1 / sizes[truth] / len(sizes)
 
     def loss(log_scale: float) -> float:
         chances = log_softmax(scores * np.exp(log_scale), axis=1)
-        return -weights @ chances[np.arange(len(target)), target]
+        return -weights @ chances[np.arange(len(truth)), truth]
 
     return candidate.row() | {
         "parameters": candidate.n_parameters([len(candidate.model.start)] * len(sizes)),
-        "accuracy": weights @ (scores.argmax(axis=1) == target),
+        "accuracy": weights @ (scores.argmax(axis=1) == truth),
         "loss": abs(minimize_scalar(loss, bounds=(-10, 0), method="bounded").fun),
     }

@@ -2,38 +2,42 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from playtrace.actions.baselines import baselines
-from playtrace.actions.hierarchy import choose, cross_validate_hierarchy
+from playtrace.actions.hierarchy import choose, cross_validate_hierarchy, spread_types
 from playtrace.actions.hmm import HMMClassifier
 from playtrace.actions.sequences import Sequences, as_series
 from playtrace.discovery.auto import AutoHMMClassifier
 from playtrace.discovery.ngrams import NGramRegression
 from playtrace.evaluation.accuracy import accuracies
-from playtrace.evaluation.folds import deal, group_numbers
-from playtrace.evaluation.labels import per_player
+from playtrace.evaluation.folds import group_numbers
+from playtrace.evaluation.validation import Classifier
+from playtrace.support.aliases import Groups, Labels
+
+_NAMES = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
 
 
 def compare_classifiers(
     sequences: Sequences,
-    labels: Any,
-    model: Any = None,
+    labels: Labels,
+    model: Classifier | Mapping[str, Classifier | None] | None = None,
     *,
     folds: int | str = 5,
-    groups: Any = None,
+    groups: Groups = None,
     seed: int = 0,
     return_predictions: bool = False,
-) -> Any:
+) -> pd.DataFrame | tuple[pd.DataFrame, pd.DataFrame]:
     """Cross-validate a classifier of actions against the baselines, on the same folds.
 
     Parameters
     ----------
     sequences, labels
-        A sequence of actions and a label per player; or a column of labels per level.
+        A sequence of actions and a label per player; or a column of labels per level. Labels with
+        ids go by id, and a list goes by position.
     model
         By default ``AutoHMMClassifier(random_state=seed)``. Give several as a dictionary by name.
         A baseline's name replaces that baseline, and with ``None`` leaves it out.
@@ -47,7 +51,9 @@ def compare_classifiers(
     pandas.DataFrame
         By ``method`` and ``level``, the balanced ``accuracy``: the mean of the types' recognition
         rates, with its 95% interval (``low``, ``high``). Then its ``lead`` over the first method,
-        with ``lead_low``, ``lead_high`` and ``p``. See `playtrace.evaluation.accuracy.accuracies`.
+        with ``lead_low``, ``lead_high`` and ``p``. The intervals come from halves of the players
+        (see `playtrace.evaluation.accuracy`). ``measured`` is False where a half was too small for
+        the method, as with fewer than four players or groups of a type: they are then very wide.
 
     Examples
     --------
@@ -60,21 +66,19 @@ def compare_classifiers(
     sequences = as_series(sequences)
     model = AutoHMMClassifier(random_state=seed) if model is None else model
     if not isinstance(model, Mapping):
-        names = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
-        model = {names.get(type(model), type(model).__name__): model}
-    if not isinstance(labels, pd.DataFrame):
-        labels = labels.ravel().tolist() if isinstance(labels, np.ndarray) else labels
-        labels = pd.DataFrame({"label": per_player(labels, sequences.index)}, sequences.index)
-    elif "player" in labels and labels.shape[1] > 1:
-        labels = labels.set_index("player")
+        model = {_NAMES.get(type(model), type(model).__name__): model}
     rivals = baselines() | {"n-gram regression": NGramRegression()}
-    methods = {**model, **{name: each for name, each in rivals.items() if name not in model}}
-    methods = {name: each for name, each in methods.items() if each is not None}
-    folding = {"folds": folds, "groups": groups, "seed": seed}
-    held = cross_validate_hierarchy(methods, sequences, labels, **folding)
-    units = group_numbers(groups, held["type"][: len(sequences)].to_numpy(), sequences.index)
+    # Your own come first, and replace any rival of the same name.
+    methods = {
+        name: each for name, each in {**model, **rivals, **model}.items() if each is not None
+    }
+    held = cross_validate_hierarchy(
+        methods, sequences, labels, folds=folds, groups=groups, seed=seed
+    )
+    top_types = held["type"][: len(sequences)].to_numpy()
+    group = group_numbers(groups, top_types, sequences.index)
     tables = {
-        level: _measure(methods, sequences, units, verdicts, seed)
+        level: _measure(methods, sequences, group, verdicts, seed)
         for level, verdicts in held.groupby("level", sort=False)
         if verdicts["correct"].notna().any()
     }
@@ -83,24 +87,37 @@ def compare_classifiers(
 
 
 def _measure(
-    methods: Mapping[str, Any], sequences: pd.Series, units: Any, held: pd.DataFrame, seed: int
+    methods: Mapping[str, Classifier],
+    sequences: pd.Series,
+    group: np.ndarray,
+    verdicts: pd.DataFrame,
+    seed: int,
 ) -> pd.DataFrame:
     """The `accuracies` at one level, among the players who had several types to choose from."""
-    right = held["correct"].to_numpy().reshape(len(methods), -1)
-    right = pd.DataFrame(right.T, columns=list(methods)).dropna().astype(bool)
-    players = held.iloc[right.index]
-    sequences, units = sequences.iloc[right.index], units[right.index]
+    by_method = verdicts["correct"].to_numpy().reshape(len(methods), -1)
+    right = pd.DataFrame(by_method.T, columns=list(methods)).dropna().astype(bool)
+    players = verdicts.iloc[right.index]
+    sequences = sequences.iloc[right.index]
+    group = group[right.index]
     parent = players["parent"].to_numpy()
     truth = players.groupby(["parent", "type"], sort=False).ngroup().to_numpy()
 
-    def judge(rows: np.ndarray) -> np.ndarray:
+    def right_among(rows: np.ndarray, model: Classifier) -> np.ndarray:
         # Two folds vary a little more than five, which errs on the safe side, and are quicker.
-        fold = deal(truth[rows], units[rows], 2, seed)
-        part = sequences.iloc[rows], fold, units[rows], truth[rows]
-        chosen = np.empty((len(methods), len(rows)))
-        for inside in parent[rows] == np.unique(parent[rows])[:, None]:
-            chosen[:, inside] = [choose(m, *part, inside)[inside] for m in methods.values()]
-        return (chosen == truth[rows]).T
+        fold = spread_types(truth[rows], group[rows], 2, seed)
+        chosen = np.empty(len(rows))
+        for node in np.unique(parent[rows]):
+            inside = parent[rows] == node
+            choices = choose(model, sequences.iloc[rows], fold, group[rows], truth[rows], inside)
+            chosen[inside] = choices[inside]
+        return chosen == truth[rows]
+
+    def judge(rows: np.ndarray) -> np.ndarray:
+        table = np.full((len(rows), len(methods)), np.nan)
+        for column, model in enumerate(methods.values()):
+            with suppress(ValueError):  # too few players for this method, which stays NaN
+                table[:, column] = right_among(rows, model)
+        return table
 
     with warnings.catch_warnings(action="ignore"):  # only the whole study's matter to the reader
-        return accuracies(judge, right, truth, units).drop(columns="measured")
+        return accuracies(judge, right, truth, group)

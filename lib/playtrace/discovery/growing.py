@@ -7,23 +7,35 @@ came before it. Either kind doubles at each step.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_random_state
 
-from playtrace.actions.parameters import MAX_STATES, Parameters, baum_welch
+from playtrace.actions.parameters import MAX_STATES, Members, Parameters, baum_welch, train_together
 from playtrace.actions.sequences import Coded
 from playtrace.parallel import parallel_map
 
 MAX_ALPHABET = 10_000
 #: Structure is found in about this many actions, taken in stretches of `STRETCH`.
-SAMPLE, STRETCH = 100_000, 500
-#: Baum-Welch iterations after each split, and the actions that a state must emit to be split.
-ITERATIONS, LEAST_USE = 30, 50
+SAMPLE = 100_000
+STRETCH = 500
+#: Baum-Welch iterations after each split.
+ITERATIONS = 30
+#: A state is split only if it emits this many actions.
+LEAST_USE = 50
 #: Each row of a class's matrices starts with this many counts from the model of everyone.
 PRIOR = 5.0
 PSEUDOCOUNT = 0.01
+
+#: What scikit-learn takes as a ``random_state``.
+Seed: TypeAlias = int | np.random.RandomState | None
+
+
+def draw_seed(random_state: Seed) -> int:
+    """A whole number, which parallel jobs can each start their own generator from."""
+    return check_random_state(random_state).randint(2**31 - 1)
 
 
 class Candidate(NamedTuple):
@@ -38,7 +50,7 @@ class Candidate(NamedTuple):
         emissions = int((self.model.emissions > 0).sum()) - len(self.model.start)
         return sum(n * n - 1 for n in sizes) + emissions * (len(sizes) if self.own_emissions else 1)
 
-    def row(self) -> dict[str, object]:
+    def row(self) -> dict[str, str | float]:
         """This candidate in a table."""
         adapts = "everything" if self.own_emissions else "transitions"
         return {"kind": self.kind, "states": len(self.model.start), "adapts": adapts}
@@ -48,16 +60,20 @@ class Candidate(NamedTuple):
         return f"{n} {kind} states, adapting {adapts}" if n != 1 else "1 state: frequencies alone"
 
     def adapt(
-        self, models: list[Parameters], members: list[tuple[Coded, Any]], iterations: int
+        self, models: list[Parameters], members: Sequence[Members], iterations: int
     ) -> list[Parameters]:
         """Baum-Welch for each class's model on its weighted `members`, drawn towards this one."""
         prior = [PRIOR * part for part in self.model]
+        # Where each action has one state, nothing is hidden, and one iteration counts it all.
         hidden = (self.model.emissions > 0).sum(axis=0).max() > 1
-        needed, shared = iterations if hidden else 1, not self.own_emissions
-        return baum_welch(models, members, prior, needed, shared_emissions=shared).models
+        needed = iterations if hidden else 1
+        shared = not self.own_emissions
+        return train_together(models, members, prior, needed, shared_emissions=shared).models
 
 
-def grow(coded: Coded, splits: Sequence, seed: int) -> list[tuple[str, Parameters]]:
+def grow(
+    coded: Coded, splits: Sequence[tuple[str, int]], seed: int
+) -> list[tuple[str, Parameters]]:
     """For each (kind, number) in `splits`: its root, and the model after each of so many splits."""
     if len(coded.alphabet) > MAX_ALPHABET:
         raise ValueError(
@@ -69,13 +85,15 @@ def grow(coded: Coded, splits: Sequence, seed: int) -> list[tuple[str, Parameter
 
 
 def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[tuple[str, Parameters]]:
-    (kind, splits), rng = job, np.random.default_rng(seed)
+    """The root of one kind of model, and the model after each split."""
+    kind, splits = job
+    rng = np.random.default_rng(seed)
     stretch, place = np.divmod(np.arange(len(coded.codes)), STRETCH)
     kept = (rng.permutation(stretch[-1] + 1) < SAMPLE // STRETCH)[stretch]
     opens = (coded.opens | (place == 0))[kept]
     sample = Coded(coded.codes[kept], np.array([kept.sum()]), coded.alphabet, opens)
     # Past the most states that a model may have, the rarest actions share the last one.
-    rank = np.argsort(np.argsort(-np.bincount(coded.codes), kind="stable"))
+    rank = _ranks(np.bincount(coded.codes))
     state = np.minimum(rank, MAX_STATES - 1 if kind == "cloned" else 0)
     root = Parameters.untrained(state == np.arange(state.max() + 1)[:, None]).normalised()
     model, use = _train(root, coded, 1)
@@ -87,9 +105,14 @@ def _ladder(coded: Coded, seed: int, job: tuple[str, int]) -> list[tuple[str, Pa
     return [(kind, model) for model in ladder]
 
 
+def _ranks(counts: np.ndarray) -> np.ndarray:
+    """Each count's place, from 0 for the highest."""
+    return np.argsort(np.argsort(-counts, kind="stable"))
+
+
 def _train(model: Parameters, coded: Coded, iterations: int) -> tuple[Parameters, np.ndarray]:
     """The model after Baum-Welch, and how many actions each state emitted."""
-    trained = baum_welch([model], [(coded, 1)], model.pseudocounts(PSEUDOCOUNT), iterations)
+    trained = baum_welch(model, coded, PSEUDOCOUNT, iterations)
     return trained.models[0], trained.counts[0].emissions.sum(axis=1)
 
 
@@ -98,11 +121,11 @@ def _split(model: Parameters, use: np.ndarray, kind: str, rng: np.random.Generat
 
     Without that, Baum-Welch explains the next action and overlooks whatever lasts.
     """
-    busiest = np.argsort(np.argsort(-use, kind="stable")) < MAX_STATES - len(use)
+    busiest = _ranks(use) < MAX_STATES - len(use)
     copies = 1 + (busiest & (use >= LEAST_USE))
     parent = np.repeat(np.arange(len(use)), copies)
-    second = np.append(False, np.diff(parent) == 0)
-    crossing = second[:, None] != second
+    is_second_twin = np.append(False, np.diff(parent) == 0)
+    crossing = is_second_twin[:, None] != is_second_twin
     if kind == "split":
         crossing &= parent[:, None] == parent
     steps = model.transitions[np.ix_(parent, parent)] / copies[parent] * np.where(crossing, 0.15, 1)
@@ -118,6 +141,8 @@ def name_states(models: Sequence[Parameters], alphabet: pd.Index) -> pd.Index:
         order = np.argsort(-chances, kind="stable")
         needed = np.searchsorted(chances[order].cumsum(), 0.8) + 1
         names.append(" + ".join(map(str, alphabet[order[: min(needed, 3)]])))
-    alike = pd.Series(names).groupby(names)
-    numbers = np.where(alike.transform("size") > 1, (alike.cumcount() + 1).map(" #{}".format), "")
-    return pd.Index([name + n for name, n in zip(names, numbers, strict=True)], name="state")
+    numbered = [
+        f"{name} #{names[:place].count(name)}" if names.count(name) > 1 else name
+        for place, name in enumerate(names, 1)
+    ]
+    return pd.Index(numbered, name="state")

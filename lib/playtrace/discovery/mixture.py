@@ -2,7 +2,8 @@
 
 import warnings
 from functools import partial
-from typing import Any, NamedTuple, Self
+from operator import attrgetter
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,26 +14,33 @@ from sklearn.utils import check_random_state
 from sklearn.utils.extmath import randomized_svd
 
 from playtrace.actions.base import check_whole, unless_unseen
-from playtrace.actions.fitted import FittedHMMs
+from playtrace.actions.fitted import FittedHMMs, without_each
 from playtrace.actions.parameters import Parameters
 from playtrace.actions.sequences import Coded, Sequences, as_series, encode
-from playtrace.discovery.growing import Candidate, grow, name_states
+from playtrace.discovery.growing import Candidate, Seed, draw_seed, grow, name_states
 from playtrace.discovery.ngrams import ngram_counts, profiles
 from playtrace.discovery.portraits import describe_types
 from playtrace.parallel import parallel_map
+from playtrace.support.aliases import Labels
 
 #: Up to 8 split states, and up to 4 clones of each action.
 SPLITS = (("split", 3), ("cloned", 2))
 MAX_TYPES = 100
-#: In a round, types learn from their players for some `ITERATIONS`, and players may change type.
+#: In a round, types learn from their players for so many iterations, and players may change type.
+ITERATIONS = 3
 #: Training ends after `ROUNDS`, or at a gain in log-likelihood per action below `TOL`.
-ROUNDS, ITERATIONS, TOL = 15, 3, 3e-5
+ROUNDS = 15
+TOL = 3e-5
+
+_BIC = attrgetter("bic")
 
 
 class _Fit(NamedTuple):
+    """One trained mixture."""
+
     candidate: Candidate
-    models: list[Parameters]
-    weights: np.ndarray
+    models: list[Parameters]  #: one for each type
+    weights: np.ndarray  #: each type's share of the players
     bic: float
     aic: float
 
@@ -73,20 +81,21 @@ class HMMMixture(ClusterMixin, FittedHMMs):
     """
 
     def __init__(
-        self, n_types: int | None = None, *, max_types: int = 8, random_state: Any = 0
+        self, n_types: int | None = None, *, max_types: int = 8, random_state: Seed = 0
     ) -> None:
         self.n_types = n_types
         self.max_types = max_types
         self.random_state = random_state
 
-    def fit(self, sequences: Sequences, y: Any = None) -> Self:
+    def fit(self, sequences: Sequences, y: Labels | None = None) -> Self:
         """Find the types. `y` is ignored."""
         name = "max_types" if self.n_types is None else "n_types"
-        check_whole(name, most := getattr(self, name), 1)
+        most = getattr(self, name)
+        check_whole(name, most, 1)
         if most > MAX_TYPES:
             raise ValueError(f"{name} is limited to {MAX_TYPES}, not {most}.")
         coded = encode(as_series(sequences))
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        seed = draw_seed(self.random_state)
         candidates = [
             Candidate(kind, model, own_emissions=kind == "cloned" or len(model.start) <= 2)
             for kind, model in grow(coded, SPLITS, seed)
@@ -95,36 +104,49 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         if not starts:
             raise ValueError(f"There are too few different players for {most} types.")
         fits = _search(coded, candidates, starts)
-        # Training stops short of the optimum, so a fit can lead merely by being further on. Its
-        # neighbours therefore start again from its models, until the leader keeps its size.
-        size, allowed = 0, {start.shape[1]: start for start in starts}
-        while len((best := min(fits, key=lambda fit: fit.bic)).models) != size and len(starts) > 1:
-            size, train_on = len(best.models), partial(_train_on, best, coded)
-            near = [allowed[n] for n in (size - 1, size, size + 1) if n in allowed]
-            fits += parallel_map(train_on, near, prefer="threads")
-        rows = [f.candidate.row() | {"types": len(f.models), "BIC": f.bic} for f in fits]
-        table = pd.DataFrame(rows).assign(chosen=[fit is best for fit in fits])
-        self.candidates_ = table.sort_values("BIC").drop_duplicates(list(table)[:4]).sort_index()
-        self.note_, lenient = "", len(min(fits, key=lambda fit: fit.aic).models)
-        if lenient > len(best.models):
-            self.note_ = (
-                f"The data is too small to decide: it pays for {len(best.models)} type(s), but may "
-                f"hold more. Add players, or try n_types={lenient} and see if every type is stable."
-            )
-        if limited := self.n_types is None and len(best.models) == most:
-            self.note_ = (
-                f"The search reached its limit of {most} type(s), so that number is not a finding. "
-                f"Raise max_types, or try n_types={most + 1} and see if every type is stable."
-            )
-        if limited or (self.note_ and len(best.models) == 1):
-            warnings.warn(self.note_, stacklevel=2)
+        if len(starts) > 1:
+            fits = _with_neighbours(fits, coded, starts)
+        best = min(fits, key=_BIC)
+
+        rows = [
+            fit.candidate.row() | {"types": len(fit.models), "BIC": fit.bic, "chosen": fit is best}
+            for fit in fits
+        ]
+        by_bic = pd.DataFrame(rows).sort_values("BIC")
+        self.candidates_ = by_bic.drop_duplicates(
+            ["kind", "states", "adapts", "types"]
+        ).sort_index()
+        self._candidate = best.candidate
+        self.choice_ = str(best.candidate)
         order = np.argsort(-best.weights, kind="stable")
-        self._candidate, self.choice_ = best.candidate, str(best.candidate)
-        self.n_types_, self.weights_ = len(order), best.weights[order]
-        self.alphabet_, self.states_ = coded.alphabet, name_states(best.models, coded.alphabet)
+        self.n_types_ = len(order)
+        self.weights_ = best.weights[order]
+        self.alphabet_ = coded.alphabet
+        self.states_ = name_states(best.models, coded.alphabet)
         self.models_ = {k: best.models[old].for_hmmlearn() for k, old in enumerate(order)}
         self.labels_ = _joint(best.models, best.weights, coded)[:, order].argmax(axis=1)
+        self.note_ = self._doubt(lenient=len(min(fits, key=attrgetter("aic")).models))
         return self
+
+    def _doubt(self, lenient: int) -> str:
+        """Why there may be more types, given the number that a more `lenient` criterion takes."""
+        found = self.n_types_
+        at_limit = self.n_types is None and found == self.max_types
+        if at_limit:
+            note = (
+                f"The search reached its limit of {found} type(s), so that number is no finding. "
+                f"Raise max_types, or try n_types={found + 1} and see if every type is stable."
+            )
+        elif lenient > found:
+            note = (
+                f"The data is too small to decide: it pays for {found} type(s), but may hold "
+                f"more. Add players, or try n_types={lenient} and see if every type is stable."
+            )
+        else:
+            return ""
+        if at_limit or found == 1:
+            warnings.warn(note, stacklevel=3)
+        return note
 
     def predict_proba(self, sequences: Sequences) -> np.ndarray:
         """Players by types: the chances if the mixture were true. Expect them to be too sure."""
@@ -158,7 +180,7 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=resamples)
         members = np.arange(self.n_types_) == types[:, None]
         again = partial(_overlaps, self._candidate, coded, members)
-        rows: Any = np.full((resamples, 1), np.nan)
+        rows = [[np.nan]] * resamples
         if self.n_types_ > 1:
             rows = parallel_map(again, seeds, description="Resampling", prefer="threads")
         return pd.DataFrame(rows).rename_axis(index="resample", columns="type")
@@ -166,8 +188,10 @@ class HMMMixture(ClusterMixin, FittedHMMs):
 
 def _first_types(coded: Coded, numbers: range, seed: int) -> list[np.ndarray]:
     """Players by types from k-means, for each of the `numbers` that enough players differ for."""
-    left, sizes, _ = randomized_svd(profiles(ngram_counts(coded, [])), 10, random_state=seed)
-    points = (left * sizes).round(6)
+    directions, spreads, _ = randomized_svd(
+        profiles(ngram_counts(coded, [])), 10, random_state=seed
+    )
+    points = (directions * spreads).round(6)
     different = len(np.unique(points, axis=0))
     return [
         np.eye(k)[k_means(points, k, n_init=5, random_state=seed)[1]]
@@ -177,29 +201,36 @@ def _first_types(coded: Coded, numbers: range, seed: int) -> list[np.ndarray]:
 
 
 def _joint(models: list[Parameters], weights: np.ndarray, coded: Coded) -> np.ndarray:
+    """Players x types: the log-probability of being that type and playing that sequence."""
     return np.column_stack([model.log_scores(coded) for model in models]) + np.log(weights)
 
 
-def _train(candidate: Candidate, coded: Coded, belongs: np.ndarray, models: Any = None) -> _Fit:
+def _train(
+    candidate: Candidate, coded: Coded, belongs: np.ndarray, models: list[Parameters] | None = None
+) -> _Fit:
     """Expectation-maximisation, from how much each player (row) `belongs` to each type."""
     players, types = belongs.shape
-    models, before = models or [candidate.model] * types, -np.inf
+    models = models or [candidate.model] * types
+    before = -np.inf
     for _ in range(ROUNDS):
         members = [(coded.select(own > 0.01), own[own > 0.01]) for own in belongs.T]
         models = candidate.adapt(models, members, ITERATIONS)
         weights = (belongs.sum(axis=0) + 1) / (players + types)
         joint = _joint(models, weights, coded)
-        belongs, log_likelihood = softmax(joint, axis=1), logsumexp(joint, axis=1).sum()
+        belongs = softmax(joint, axis=1)
+        log_likelihood = logsumexp(joint, axis=1).sum()
         if log_likelihood - before < TOL * len(coded.codes):
             break
         before = log_likelihood
     # A type pays only for the states that it uses. Otherwise types with no state in common would
     # pass for one, whose players each stay in the corner of the model where they began.
-    counts = [m.expect(coded.select(joint.argmax(axis=1) == k))[1] for k, m in enumerate(models)]
+    type_of = joint.argmax(axis=1)
+    counts = [model.expect(coded.select(type_of == k))[1] for k, model in enumerate(models)]
     visits = np.array([each.emissions.sum(axis=1) for each in counts])
     used = (visits > 0.02 * weights[:, None] * visits.sum(axis=0)).sum(axis=1).clip(1)
-    parameters, misfit = candidate.n_parameters(used) + types - 1, -2 * log_likelihood
-    bic, aic = misfit + parameters * np.log(max(players, 2)), misfit + 2 * parameters
+    parameters = candidate.n_parameters(used) + types - 1
+    bic = parameters * np.log(max(players, 2)) - 2 * log_likelihood
+    aic = 2 * (parameters - log_likelihood)
     return _Fit(candidate, models, weights, bic, aic)
 
 
@@ -210,35 +241,54 @@ def _train_on(fit: _Fit, coded: Coded, start: np.ndarray) -> _Fit:
     """
     joint = _joint(fit.models, fit.weights, coded)
     if start.shape[1] > len(fit.models):
-        kept, belongs = (start.T @ softmax(joint, axis=1)).argmax(axis=1), start
+        kept = (start.T @ softmax(joint, axis=1)).argmax(axis=1)
+        belongs = start
     else:
-        without = [logsumexp(np.delete(joint, k, 1), axis=1).sum() for k in range(len(fit.models))]
-        kept = np.sort(np.argsort(without)[: start.shape[1]])
+        most_missed = np.argsort(without_each(joint).sum(axis=0))
+        kept = np.sort(most_missed[: start.shape[1]])
         belongs = softmax(joint[:, kept], axis=1)
     return _train(fit.candidate, coded, belongs, [fit.models[k] for k in kept])
 
 
 def _search(coded: Coded, candidates: list[Candidate], starts: list[np.ndarray]) -> list[_Fit]:
     """Give each candidate one more type for as long as that could still make it the best."""
-    tried: list[list[_Fit]] = [[] for _ in candidates]
-    running = list(range(len(candidates)))
+    fits: list[_Fit] = []
+    earlier = [np.inf] * len(candidates)  # each candidate's BIC with one type fewer
     for done, start in enumerate(starts, 1):
         train = partial(_train, coded=coded, belongs=start)
-        jobs, words = [candidates[i] for i in running], f"Trying {start.shape[1]} type(s)"
-        found = parallel_map(train, jobs, description=words, prefer="threads")
-        for i, fit in zip(running, found, strict=True):
-            tried[i].append(fit)
-        if done > 1:
-            best, left = min(fit.bic for fits in tried for fit in fits), len(starts) - done
-            last = {i: (tried[i][-2].bic, tried[i][-1].bic) for i in running}
-            # The leader gets a second chance, in case one poor start hid the next type.
-            running = [
-                i for i, (old, new) in last.items() if min(old, new - left * (old - new)) <= best
-            ]
-    return [fit for fits in tried for fit in fits]
+        words = f"Trying {start.shape[1]} type(s)"
+        latest = parallel_map(train, candidates, description=words, prefer="threads")
+        fits += latest
+        best = min(map(_BIC, fits))
+        left = len(starts) - done
+        # A candidate goes on if its BIC, falling as it just did, would get below the best. The
+        # leader gets a second chance, in case one poor start hid the next type.
+        hopeful = [
+            fit
+            for fit, old in zip(latest, earlier, strict=True)
+            if done == 1 or min(old, fit.bic - left * (old - fit.bic)) <= best
+        ]
+        candidates = [fit.candidate for fit in hopeful]
+        earlier = list(map(_BIC, hopeful))
+    return fits
+
+
+def _with_neighbours(fits: list[_Fit], coded: Coded, starts: list[np.ndarray]) -> list[_Fit]:
+    """`fits`, and the best of them trained further: as it is, and with a type more or fewer.
+
+    Training stops short of the optimum, so a fit can lead merely by being further on. Its
+    neighbours therefore start again from its models, until the leader keeps its size.
+    """
+    size = 0
+    while len((best := min(fits, key=_BIC)).models) != size:
+        size = len(best.models)
+        near = [start for start in starts if abs(start.shape[1] - size) <= 1]
+        fits = fits + parallel_map(partial(_train_on, best, coded), near, prefer="threads")
+    return fits
 
 
 def _overlaps(candidate: Candidate, coded: Coded, members: np.ndarray, seed: int) -> np.ndarray:
+    """Each old type's overlap with the nearest of those found in a random half of the players."""
     players, types = members.shape
     half = coded.select(np.random.default_rng(seed).permutation(players) < players / 2)
     fit = _train(candidate, half, _first_types(half, range(1, types + 1), seed)[-1])

@@ -1,8 +1,9 @@
 """Short runs of actions as features, and a regression on them."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,12 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from playtrace.actions.base import SequenceClassifier, check_whole, labelled
+from playtrace.actions.base import SequenceClassifier, check_whole, inner_folds, labelled
 from playtrace.actions.sequences import Coded, Sequences, encode
-from playtrace.discovery.folds import inner_folds
+from playtrace.evaluation.folds import each_fold
+from playtrace.support.aliases import Groups, Labels
+
+_regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
 
 
 def ngram_counts(coded: Coded, known: list[pd.Index], longest: int = 4) -> list[sparse.csr_array]:
@@ -21,7 +25,8 @@ def ngram_counts(coded: Coded, known: list[pd.Index], longest: int = 4) -> list[
     `known` lists the n-grams of each length. If it is empty, it is filled with those that occur
     twice or more, and with every single action. No n-gram spans a break.
     """
-    blocks, owners, before = [], coded.owners, np.zeros(len(coded.codes), np.int64)
+    blocks = []
+    before = np.zeros(len(coded.codes), np.int64)
     for n in range(longest):
         # An n-gram is the one that ended a step earlier, and one more action. Unknown is negative.
         keys = before * (len(coded.alphabet) + 1) + coded.codes
@@ -29,8 +34,10 @@ def ngram_counts(coded: Coded, known: list[pd.Index], longest: int = 4) -> list[
             values, counts = np.unique(keys[keys >= 0], return_counts=True)
             known.append(pd.Index(values[counts > min(n, 1)]))
         found = known[n].get_indexer(pd.Index(keys))
-        cells, shape = (owners[found >= 0], found[found >= 0]), (len(coded.lengths), len(known[n]))
-        blocks.append(sparse.csr_array((np.ones(len(cells[0])), cells), shape))
+        is_known = found >= 0
+        cells = coded.owners[is_known], found[is_known]
+        shape = len(coded.lengths), len(known[n])
+        blocks.append(sparse.csr_array((np.ones(is_known.sum()), cells), shape))
         before = np.where(coded.opens, -1, np.roll(found, 1))
     return blocks
 
@@ -49,30 +56,46 @@ class NGramRegression(SequenceClassifier):
     The folds never split one of the `groups` that `fit` is given.
     """
 
-    def __init__(self, longest: Any = (4, 2, 3, 6), C: Any = (30.0, 3.0, 300.0)) -> None:
+    def __init__(
+        self,
+        longest: int | Sequence[int] = (4, 2, 3, 6),
+        C: float | Sequence[float] = (30.0, 3.0, 300.0),
+    ) -> None:
         self.longest = longest
         self.C = C
 
-    def fit(self, sequences: Sequences, labels: Any, groups: Any = None) -> Self:
+    def fit(self, sequences: Sequences, labels: Labels, groups: Groups = None) -> Self:
         """List the training players' n-grams, choose the settings, and fit a weight to each."""
         check_whole("longest", np.min(self.longest), 1)
         sequences, self.classes_, target = labelled(sequences, labels)
-        coded, known = encode(sequences), list[pd.Index]()
+        coded = encode(sequences)
+        known: list[pd.Index] = []
         counts = ngram_counts(coded, known, np.max(self.longest))
-        fold = inner_folds(target, groups, sequences.index, np.random.default_rng(0))
-        regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
-        losses = dict.fromkeys(product(np.ravel(self.longest), np.ravel(self.C)), 0.0)
-        for longest, test in product(np.ravel(self.longest), fold == np.unique(fold)[:, None]):
-            if set(target[~test]) == set(target):  # else a class has too few players to spare
-                X, model = profiles(counts[:longest]), regression(warm_start=True)
-                for C in np.sort(np.ravel(self.C)):
-                    model.set_params(C=C).fit(X[~test], target[~test])
-                    logs = model.predict_log_proba(X[test])
-                    losses[longest, C] -= logs[np.arange(test.sum()), target[test]].sum()
-        longest, C = self.choice_ = min(losses, key=lambda choice: losses[choice])
-        self.alphabet_, self.ngrams_ = coded.alphabet, known[:longest]
-        self.model_ = regression(C=C).fit(profiles(counts[:longest]), target)
+        fold = inner_folds(target, groups, sequences.index, seed=0)
+        losses = each_fold(partial(self._losses, counts, target), fold)
+        longest, C = self.choice_ = min(
+            losses[0], key=lambda choice: sum(loss[choice] for loss in losses)
+        )
+        self.alphabet_ = coded.alphabet
+        self.ngrams_ = known[:longest]
+        self.model_ = _regression(C=C).fit(profiles(counts[:longest]), target)
         return self
+
+    def _losses(
+        self, counts: list[sparse.csr_array], target: np.ndarray, held: np.ndarray
+    ) -> dict[tuple[int, float], float]:
+        """The log loss of the `held` players, for each pair of `longest` and `C`."""
+        losses = dict.fromkeys(product(np.ravel(self.longest), np.ravel(self.C)), 0.0)
+        if set(target[~held]) != set(target):  # a class has too few players to spare
+            return losses
+        for longest in np.ravel(self.longest):
+            features = profiles(counts[:longest])
+            model = _regression(warm_start=True)
+            for C in np.sort(np.ravel(self.C)):
+                model.set_params(C=C).fit(features[~held], target[~held])
+                logs = model.predict_log_proba(features[held])
+                losses[longest, C] = -logs[np.arange(held.sum()), target[held]].sum()
+        return losses
 
     def _choose(self, sequences: pd.Series) -> np.ndarray:
         coded = encode(sequences, self.alphabet_)

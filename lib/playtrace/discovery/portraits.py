@@ -1,20 +1,25 @@
 """Say in words what the players of each type do."""
 
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from playtrace.actions.sequences import Sequences, as_series, encode
+from playtrace.actions.sequences import Played, Sequences, as_series, encode
 from playtrace.discovery.ngrams import ngram_counts, profiles
 from playtrace.evaluation.labels import per_player
+from playtrace.support.aliases import Labels
 
-#: The least ratio of rates worth a mention, and the stints of one action that a sequence shows.
-LEAST_RATIO, STINTS = 1.2, 10
+#: The least ratio of rates that is worth a mention.
+LEAST_RATIO = 1.2
+#: How many stints of one action a typical sequence shows.
+STINTS = 10
+#: The two ways in which a type can differ from the rest, as signs.
+MORE = 1
+LESS = -1
 
 
-def describe_types(sequences: Sequences, types: Any) -> pd.DataFrame:
+def describe_types(sequences: Sequences, types: Labels) -> pd.DataFrame:
     """A row for each of the `types`, which may be found or given.
 
     The columns are its ``players`` and their ``share``; what it ``does more`` and ``does less``
@@ -23,43 +28,59 @@ def describe_types(sequences: Sequences, types: Any) -> pd.DataFrame:
     """
     sequences = as_series(sequences)
     target, names = pd.factorize(per_player(types, sequences.index, "type"), sort=True)
-    coded, known = encode(sequences), list[pd.Index]()
+    coded = encode(sequences)
+    known: list[pd.Index] = []
     counts = ngram_counts(coded, known, longest=3)
-    points, rows = profiles(counts), []
-    for inside in target == np.arange(len(names))[:, None]:
-        said = [
-            _contrast(
-                block[inside].sum(axis=0), block[~inside].sum(axis=0), known[:n], coded.alphabet
-            )
-            for n, block in enumerate(counts, 1)
-        ]
-        more, less = ("; ".join(each[way] for each in said if way in each) for way in (1, -1))
-        typical = np.flatnonzero(inside)[(points[inside] @ points[inside].mean(axis=0)).argmax()]
-        portrait = more, less, sequences.index[typical]
-        rows.append((inside.sum(), inside.mean(), *portrait, _opening(sequences.iloc[typical])))
-    columns = ["players", "share", "does more", "does less", "typical player", "typical sequence"]
-    return pd.DataFrame(rows, pd.Index(names, name="type"), columns)
+    points = profiles(counts)
+
+    def habits(inside: np.ndarray, way: int) -> str:
+        """The most telling n-gram of each length, among those done that `way`."""
+        said = []
+        for length, block in enumerate(counts, 1):
+            telling = _most_telling(block[inside].sum(axis=0), block[~inside].sum(axis=0), way)
+            if telling:
+                ngram, how_much = telling
+                said.append(f"{_spelled(known[:length], ngram, coded.alphabet)} ({how_much})")
+        return "; ".join(said)
+
+    rows = []
+    for number in range(len(names)):
+        inside = target == number
+        likeness = points[inside] @ points[inside].mean(axis=0)
+        typical = np.flatnonzero(inside)[likeness.argmax()]
+        rows.append(
+            {
+                "players": inside.sum(),
+                "share": inside.mean(),
+                "does more": habits(inside, MORE),
+                "does less": habits(inside, LESS),
+                "typical player": sequences.index[typical],
+                "typical sequence": _opening(sequences.iloc[typical]),
+            }
+        )
+    return pd.DataFrame(rows, pd.Index(names, name="type"))
 
 
-def _contrast(
-    own: np.ndarray, rest: np.ndarray, known: list[pd.Index], alphabet: pd.Index
-) -> dict[int, str]:
-    """The most telling n-gram among those done more (1) and less (-1) than by the `rest`."""
+def _most_telling(own: np.ndarray, rest: np.ndarray, way: int) -> tuple[int, str] | None:
+    """The n-gram whose `own` count differs most that `way` from the `rest`'s, and by how much."""
     if not (own.any() and rest.any()):
-        return {}
-    mine, theirs = (own + 0.5) / own.sum(), (rest + 0.5) / rest.sum()
-    ratio, said = mine / theirs, {}
-    for way in (1, -1):
-        notable = (ratio**way > LEAST_RATIO) & (way * (own / own.sum() - rest / rest.sum()) > 0)
-        if notable.any():
-            best = int((notable * (mine - theirs) * np.log(ratio)).argmax())
-            times = "×" + np.format_float_positional(ratio[best], 2, fractional=False, trim="-")
-            times = "never" if not own[best] else times if rest[best] else "only here"
-            said[way] = f"{_spelled(known, best, alphabet)} ({times})"
-    return said
+        return None
+    mine = (own + 0.5) / own.sum()
+    theirs = (rest + 0.5) / rest.sum()
+    ratio = mine / theirs
+    # The half counts must not be all that makes the difference.
+    notable = (ratio**way > LEAST_RATIO) & (way * (own / own.sum() - rest / rest.sum()) > 0)
+    if not notable.any():
+        return None
+    best = int((notable * (mine - theirs) * np.log(ratio)).argmax())
+    if not own[best]:
+        return best, "never"
+    times = np.format_float_positional(ratio[best], 2, fractional=False, trim="-")
+    return best, f"×{times}" if rest[best] else "only here"
 
 
 def _spelled(known: list[pd.Index], number: int, alphabet: pd.Index) -> str:
+    """The actions of an n-gram, from its `number` among the longest that are `known`."""
     actions = []
     for keys in reversed(known):
         number, code = divmod(keys[number], len(alphabet) + 1)
@@ -67,7 +88,7 @@ def _spelled(known: list[pd.Index], number: int, alphabet: pd.Index) -> str:
     return " → ".join(reversed(actions))
 
 
-def _opening(sequence: Any) -> str:
+def _opening(sequence: Played) -> str:
     stints = [(action, len(list(run))) for action, run in groupby(sequence)]
     words = [f"{action} ×{n}" if n > 1 else str(action) for action, n in stints[:STINTS]]
     return ", ".join(words + ["…"] * (len(stints) > STINTS))

@@ -1,6 +1,6 @@
 """Figures about actions: sequences, matrices and accuracies."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,26 +10,42 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from playtrace.actions.sequences import ACTIONS, Sequences, Sessions, as_series, encode
+from playtrace.actions.sequences import Sequences, Sessions, action_counts, as_series
 from playtrace.plots.style import COLORS
 
-#: The first is pale, so that the commonest action does not hide the others.
-_COLORS = ("#E8E8E8", "#CC3311", "#33BBEE", "#332288", "#117733",
-           "#DDAA33", "#EE99DD", "#AA4499", "#000000")  # fmt: skip
+#: The paper's actions. Walking is pale, so that it does not hide the others.
+_COLORS = {
+    "attack": "#CC3311",
+    "chat": "#33BBEE",
+    "pickuppotion": "#332288",
+    "pickupfood": "#117733",
+    "pickupkey": "#DDAA33",
+    "enterworld": "#EE99DD",
+    "leaveworld": "#AA4499",
+    "removed": "#000000",
+    "walk": "#E8E8E8",
+}
 _RARE = "#999999"
+
+
+def _colors_of(actions: pd.Index) -> dict[Hashable, str]:
+    """A colour for each of up to nine actions, which does not depend on their order."""
+    spare = [color for action, color in _COLORS.items() if action not in actions]
+    others = actions.difference(list(_COLORS))
+    palette = _COLORS | dict(zip(others, spare, strict=False))
+    return {action: palette[action] for action in actions}
 
 
 def plot_sequences(sequences: Sequences, ax: Axes | None = None) -> Axes:
     """A strip per player, with a stripe in its own colour for each action, and a gap at a break.
 
-    The paper's nine actions always have the same colours. Of any other alphabet, the nine commonest
-    get a colour each, and the rest share dark grey.
+    The nine commonest actions get a colour each, and the rest share dark grey. Each of the paper's
+    actions has the same colour in every figure.
     """
-    ax, sequences = ax or plt.gca(), as_series(sequences)
-    coded = encode(sequences)
-    commonest = coded.alphabet[np.argsort(-np.bincount(coded.codes), kind="stable")]
-    named = ACTIONS if set(commonest) <= set(ACTIONS) else commonest
-    colors = dict(zip(named, _COLORS, strict=False))
+    ax = ax or plt.gca()
+    sequences = as_series(sequences)
+    totals = action_counts(sequences).sum()
+    colors = _colors_of(totals.nlargest(len(_COLORS)).index)
     for row, sequence in enumerate(sequences):
         faces = [colors.get(action, _RARE) for action in sequence]
         stripes = [(start, 1) for start in range(len(sequence))]
@@ -38,10 +54,10 @@ def plot_sequences(sequences: Sequences, ax: Axes | None = None) -> Axes:
             ax.vlines(np.flatnonzero(np.diff(sequence.segments)) + 1, row - 0.4, row + 0.4, "white")
     ax.set_yticks(range(len(sequences)), map(str, sequences.index))
     ax.set(xlabel="actions since the start", xlim=(0, None), ylim=(len(sequences) - 0.5, -0.5))
-    entries = [(Patch(color=color), str(action)) for action, color in colors.items()]
-    if (rare := len(coded.alphabet) - len(colors)) > 0:
-        entries.append((Patch(color=_RARE), f"{rare:,} more"))
-    ax.legend(*zip(*entries, strict=True), loc="upper left", bbox_to_anchor=(1, 1))
+    if len(totals) > len(colors):
+        colors[f"{len(totals) - len(colors):,} more"] = _RARE
+    patches = [Patch(color=color) for color in colors.values()]
+    ax.legend(patches, map(str, colors), loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
@@ -50,9 +66,10 @@ def plot_matrix(matrix: pd.DataFrame, ax: Axes | None = None, title: str = "") -
 
     Past 32 rows or columns there is no room for numbers, and only some are named.
     """
-    ax, percent = ax or plt.gca(), (100 * matrix).map("{:.0f}".format).replace("0", "·")
+    ax = ax or plt.gca()
+    percent = (100 * matrix).map("{:.0f}".format).replace("0", "·")
     small = max(matrix.shape) <= 32
-    names: Any = small or "auto"
+    names = small or "auto"
     sns.heatmap(
         matrix.rename(index=str, columns=str),
         annot=percent if small else None,
@@ -75,7 +92,8 @@ def plot_matrix(matrix: pd.DataFrame, ax: Axes | None = None, title: str = "") -
 
 def plot_accuracies(table: pd.DataFrame, ax: Axes | None = None, title: str = "") -> Axes:
     """One level of `compare_classifiers`: each method's accuracy, with its interval."""
-    ax, methods = ax or plt.gca(), table.index.get_level_values(0)
+    ax = ax or plt.gca()
+    methods = table.index.get_level_values(0)
     for row, (accuracy, low, high) in enumerate(table[["accuracy", "low", "high"]].to_numpy()):
         color = COLORS.get(methods[row], "#555555")
         ax.plot([low, high], [row, row], color=color)

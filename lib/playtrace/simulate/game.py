@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from numbers import Integral
 from types import MappingProxyType
-from typing import Any
+from typing import TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from playtrace.actions.table_1 import ZEREAL_EMISSIONS, between_states
+from playtrace.actions.table_1 import ZEREAL_EMISSIONS, Chances, between_states
 from playtrace.simulate import game_engine as engine
 from playtrace.simulate.game_engine import Rules
+from playtrace.support.aliases import Actions
 
 KINDS = ("K", "IMK", "EMK")
 THINGS = ("potion", "food", "key", "door")
@@ -18,17 +20,32 @@ STATES, ACTIONS = ZEREAL_EMISSIONS.axes
 #: The most agent-cycles in one game: about a hundred of the paper's.
 MAX_TURNS = 100_000_000
 
+#: An 8 x 8 table with the states in Table 1's order, or the name of one of the `HABITS`.
+Habit: TypeAlias = str | Chances
+
+
+class GameSettings(TypedDict, total=False):
+    """What can be set about a game; `simulate_game` explains each."""
+
+    worlds: int
+    cycles: int
+    each: int
+    experienced: Habit
+    rules: Rules | None
+
 
 def _habit(repeat: float = 1.0, *follow_ups: tuple[str, str]) -> np.ndarray:
+    """Weights of 1, but `repeat` for staying in a state, and 3 for each of the `follow_ups`."""
     habit = 1 + (repeat - 1) * np.eye(len(STATES))
     for state, then in follow_ups:
         habit[STATES.get_loc(state), STATES.get_loc(then)] = 3.0
     return habit
 
 
-def _read_only(table: dict[str, Any]) -> MappingProxyType[str, np.ndarray]:
-    # What `broadcast_to` returns cannot be written to.
-    return MappingProxyType({k: np.broadcast_to(v, np.shape(v)) for k, v in table.items()})
+def _read_only(habits: dict[str, np.ndarray]) -> MappingProxyType[str, np.ndarray]:
+    for weights in habits.values():
+        weights.setflags(write=False)
+    return MappingProxyType(habits)
 
 
 #: What an experienced MarkovKiller's next state owes to its last, as weights. All are invented.
@@ -61,7 +78,9 @@ PREFERENCES = MappingProxyType({
 })  # fmt: skip
 
 
-def experienced_matrix(habit: Any = "purposeful", preferences: Any = None) -> pd.DataFrame:
+def experienced_matrix(
+    habit: Habit = "purposeful", preferences: ArrayLike | None = None
+) -> pd.DataFrame:
     """The chance of each next state (column) after each state (row), before pruning.
 
     `habit` is a name in `HABITS`, or your own 8 x 8 weights. Each column is multiplied by one of
@@ -73,7 +92,8 @@ def experienced_matrix(habit: Any = "purposeful", preferences: Any = None) -> pd
         preferences = PREFERENCES[habit] if preferences is None else preferences
         habit = HABITS[habit]
     weights = pd.DataFrame(habit, STATES, STATES.rename("next state"))
-    weights = weights if preferences is None else weights * np.array(preferences)
+    if preferences is not None:
+        weights = weights * np.array(preferences)
     return weights / weights.to_numpy().sum(axis=1, keepdims=True)
 
 
@@ -90,18 +110,20 @@ def _build_worlds(
     worlds: int, each: int, rules: Rules, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A border, and a short wall with a door in its middle for each door; the things, unplaced."""
-    size, doors = round(rules.size), round(rules.doors)
-    walls = np.pad(
-        np.zeros((worlds, size - 2, size - 2), bool), [(0,), (1,), (1,)], constant_values=1
-    )
+    size = round(rules.size)
+    doors = round(rules.doors)
+    walls = np.ones((worlds, size, size), bool)
+    walls[:, 1:-1, 1:-1] = False
+    world = np.arange(worlds)[:, None]
     things = np.zeros((worlds, 3 * each + doors), engine.THING)
     things["kind"] = np.repeat(range(len(THINGS)), [each, each, each, doors])
-    things["world"] = np.arange(worlds)[:, None]
+    things["world"] = world
     x, y = rng.integers(5, size - 5, (2, worlds, doors))
-    things["x"][:, 3 * each :], things["y"][:, 3 * each :] = x, y
+    placed = things[:, 3 * each :]  # the doors, which come last
+    placed["x"], placed["y"] = x, y
     upright = rng.random((worlds, doors)) < 0.5
     for along in range(-3, 4):
-        walls[np.arange(worlds)[:, None], x + along * ~upright, y + along * upright] = True
+        walls[world, x + along * ~upright, y + along * upright] = True
     if (~walls).sum(axis=(1, 2)).min() < 16 * each:
         raise ValueError(f"{4 * each} agents would overcrowd a world of size {size}: enlarge it.")
     return walls, things
@@ -113,7 +135,7 @@ def play(
     worlds: int = 16,
     cycles: int = 300,
     each: int = 50,
-    experienced: Any = "purposeful",
+    experienced: Habit = "purposeful",
     rules: Rules | None = None,
 ) -> Game:
     """Play one game and keep everything about it. The parameters are `simulate_game`'s."""
@@ -129,13 +151,14 @@ def play(
         raise ValueError(f"A game is limited to {MAX_TURNS:,} turns or cells: play several.")
     if isinstance(experienced, str):
         experienced = experienced_matrix(experienced)
-    experienced = between_states("experienced", experienced, STATES)
-    matrices = np.array([np.full((8, 8), 1 / 8), experienced])
+    inexperienced = np.full((8, 8), 1 / 8)
+    matrices = np.array([inexperienced, between_states("experienced", experienced, STATES)])
     rng = np.random.default_rng(seed)
     walls, things = _build_worlds(worlds, each, rules, rng)
     agents = np.zeros(4 * worlds * each, engine.AGENT)
     agents["kind"], agents["world"] = np.divmod(np.arange(len(agents)) // each, worlds)
-    agents["health"], agents["state"] = 1, engine.BORED
+    agents["health"] = 1
+    agents["state"] = engine.BORED
     agents["keenness"] = rng.uniform(0.8, 1.2, len(agents))
 
     log = engine.run(agents, things, walls, matrices, rules, int(cycles), rng)
@@ -150,17 +173,16 @@ def play(
         "kind": pd.Index(KINDS)[agents["kind"][who]],
         "state": STATES[log[who, time, 1]],
     }
-    pieces = [
-        pd.DataFrame(part[["world", "x", "y"]]).assign(kind=np.array(kinds)[part["kind"]])
-        for part, kinds in (
-            (things.ravel(), THINGS),
-            (agents[agents["present"]], (*KINDS, "monster")),
-        )
-    ]
-    return Game(pd.DataFrame(actions), pd.concat(pieces, ignore_index=True), walls)
+    lying = _places(things.ravel(), THINGS)
+    standing = _places(agents[agents["present"]], (*KINDS, "monster"))
+    return Game(pd.DataFrame(actions), pd.concat([lying, standing], ignore_index=True), walls)
 
 
-def simulate_game(seed: int = 0, **settings: Any) -> pd.DataFrame:
+def _places(pieces: np.ndarray, kinds: tuple[str, ...]) -> pd.DataFrame:
+    return pd.DataFrame(pieces[["world", "x", "y"]]).assign(kind=np.array(kinds)[pieces["kind"]])
+
+
+def simulate_game(seed: int = 0, **settings: Unpack[GameSettings]) -> Actions:
     """The log of one simulated game, by default of the paper's size: 2,400 players.
 
     Parameters
@@ -191,7 +213,7 @@ def simulate_game(seed: int = 0, **settings: Any) -> pd.DataFrame:
     return play(seed, **settings).actions.drop(columns="state")
 
 
-def player_types(actions: pd.DataFrame) -> pd.DataFrame:
+def player_types(actions: Actions) -> pd.DataFrame:
     """The paper's hierarchy, per player: ``upper`` is K or MK, and ``lower`` K, IMK or EMK."""
     kind = actions.groupby("player")["kind"].first()
     return pd.DataFrame({"upper": kind.where(kind == "K", "MK"), "lower": kind})

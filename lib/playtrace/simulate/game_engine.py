@@ -3,7 +3,7 @@
 docs/game-world.md gives the same rules in words.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -31,6 +31,10 @@ AGENT = np.dtype(
     align=True,
 )
 
+#: One record of `AGENT`; and one of either `AGENT` or `THING`.
+Agent: TypeAlias = np.record
+Piece: TypeAlias = np.record
+
 _rule = compiled(nogil=True)
 
 
@@ -56,37 +60,41 @@ class Rules(NamedTuple):
 
 
 @_rule
-def _drop(it: Any, blocked: np.ndarray, rng: np.random.Generator) -> None:
+def _drop(it: Piece, blocked: np.ndarray, rng: np.random.Generator) -> None:
     """Put an agent or a thing on a random free cell of its world."""
     while True:
-        it.x, it.y = int(rng.random() * blocked.shape[1]), int(rng.random() * blocked.shape[2])
+        it.x = int(rng.random() * blocked.shape[1])
+        it.y = int(rng.random() * blocked.shape[2])
         if not blocked[it.world, it.x, it.y]:
             return
 
 
 @_rule
-def _distance2(a: Any, b: Any) -> int:
+def _distance2(a: Piece, b: Piece) -> int:
     return (a.x - b.x) ** 2 + (a.y - b.y) ** 2
 
 
 @_rule
-def _bearing(a: Any, b: Any) -> int:
+def _bearing(a: Piece, b: Piece) -> int:
     """The direction from `a` to `b`, as a position in `STEPS`."""
     return round(np.arctan2(b.y - a.y, b.x - a.x) / (np.pi / 4)) % 8
 
 
 @_rule
-def _move(me: Any, direction: int, blocked: np.ndarray) -> bool:
-    x, y = me.x + STEPS[direction % 8, 0], me.y + STEPS[direction % 8, 1]
+def _move(me: Agent, direction: int, blocked: np.ndarray) -> bool:
+    """Take one step, if that cell is free."""
+    x = me.x + STEPS[direction % 8, 0]
+    y = me.y + STEPS[direction % 8, 1]
     if blocked[me.world, x, y]:
         return False
-    blocked[me.world, me.x, me.y], blocked[me.world, x, y] = False, True
+    blocked[me.world, me.x, me.y] = False
+    blocked[me.world, x, y] = True
     me.x, me.y = x, y
     return True
 
 
 @_rule
-def _walk(me: Any, direction: int, blocked: np.ndarray, luck: float) -> int:
+def _walk(me: Agent, direction: int, blocked: np.ndarray, luck: float) -> int:
     """Step in `direction`, or as little aside of it as walls and other agents allow."""
     side = 1 if luck < 0.5 else -1
     for turn in (0, side, -side, 2 * side, -2 * side):
@@ -96,7 +104,9 @@ def _walk(me: Any, direction: int, blocked: np.ndarray, luck: float) -> int:
 
 
 @_rule
-def _nearest(me: Any, others: np.ndarray, first: int, stop: int, limit: float) -> tuple[int, float]:
+def _nearest(
+    me: Agent, others: np.ndarray, first: int, stop: int, limit: float
+) -> tuple[int, float]:
     """The nearest of ``others[first:stop]`` within `limit`, and its squared distance."""
     best, least = NOTHING, np.inf
     for i in range(first, stop):
@@ -107,9 +117,12 @@ def _nearest(me: Any, others: np.ndarray, first: int, stop: int, limit: float) -
 
 
 @_rule
-def _neighbours(me: Any, agents: np.ndarray, company: np.ndarray) -> tuple[int, float, int, float]:
+def _neighbours(
+    me: Agent, agents: np.ndarray, company: np.ndarray
+) -> tuple[int, float, int, float]:
     """The nearest other player and the nearest monster, each with its squared distance."""
-    player, to_player, monster, to_monster = NOTHING, np.inf, NOTHING, np.inf
+    player = monster = NOTHING
+    to_player = to_monster = np.inf
     for i in company:
         other = agents[i]
         distance2 = _distance2(me, other)
@@ -137,7 +150,7 @@ def next_state(row: np.ndarray, possible: tuple[bool, ...], luck: float) -> int:
 
 @_rule
 def _decide(
-    me: Any,
+    me: Agent,
     agents: np.ndarray,
     company: np.ndarray,
     things: np.ndarray,
@@ -156,6 +169,7 @@ def _decide(
         ranges = rules.killer_potion, rules.killer_food, rules.killer_key, rules.killer_door
     else:
         ranges = rules.sight, rules.sight, rules.key_sight, rules.key_sight
+    # A world's things lie in order: `each` potions, as many meals and keys, and then the doors.
     potion, to_potion = _nearest(me, things, 0, each, ranges[POTION])
     food, to_food = _nearest(me, things, each, 2 * each, ranges[FOOD])
     if me.has_key:
@@ -183,12 +197,13 @@ def _decide(
         True,  # bored
         at_door,  # transported
     )
+    objects = enemy, player, loot, way_out, powerup, enemy, NOTHING, way_out  # in the same order
     state = next_state(matrices[me.kind - INEXPERIENCED, me.state], possible, luck)
-    return state, (enemy, player, loot, way_out, powerup, enemy, NOTHING, way_out)[state]
+    return state, objects[state]
 
 
 @_rule
-def _strike(me: Any, victim: Any, blocked: np.ndarray, rules: Rules, luck: float) -> None:
+def _strike(me: Agent, victim: Agent, blocked: np.ndarray, rules: Rules, luck: float) -> None:
     victim.health -= 1 / (rules.monster_hit_points if victim.kind == MONSTER else rules.hit_points)
     if me.kind == KILLER:
         me.rest += rules.recovery
@@ -199,7 +214,7 @@ def _strike(me: Any, victim: Any, blocked: np.ndarray, rules: Rules, luck: float
 
 @_rule
 def _act(
-    me: Any,
+    me: Agent,
     target: int,
     agents: np.ndarray,
     things: np.ndarray,
@@ -240,7 +255,7 @@ def _act(
 
 
 @_rule
-def _arrive(me: Any, blocked: np.ndarray, rng: np.random.Generator) -> None:
+def _arrive(me: Agent, blocked: np.ndarray, rng: np.random.Generator) -> None:
     _drop(me, blocked, rng)
     blocked[me.world, me.x, me.y] = me.present = True
     me.heading = int(8 * rng.random())
@@ -261,14 +276,17 @@ def run(
     Returns each agent's action and state (last axis) in each cycle, or `NOTHING`. A death is logged
     in a cycle of its own, so an agent logs at most one action a cycle.
     """
-    worlds, each, blocked = len(walls), (things[0].kind == POTION).sum(), walls.copy()
+    worlds = len(walls)
+    each = (things[0].kind == POTION).sum()
+    blocked = walls.copy()
     log = np.full((len(agents), cycles, 2), NOTHING, np.int8)
     for row in things:
         for thing in row[: 3 * each]:
             _drop(thing, blocked, rng)
     for me in agents:
         _arrive(me, blocked, rng)
-    company, crowd = np.empty((worlds, len(agents)), np.uint32), np.zeros(worlds, np.int64)
+    company = np.empty((worlds, len(agents)), np.uint32)  # who is in each world, in order of turns
+    crowd = np.zeros(worlds, np.int64)  # and how many they are
     for cycle in range(cycles):
         crowd[:] = 0
         for i in np.argsort(rng.random(len(agents))):  # a new order of turns every cycle
@@ -276,19 +294,22 @@ def run(
             if not me.present and me.health > 0:  # came through a door
                 me.world = (me.world + 1 + int(rng.random() * (worlds - 1))) % worlds
                 _arrive(me, blocked, rng)
-                log[i, cycle, 0], log[i, cycle, 1] = ENTER, TRANSPORTED
+                log[i, cycle] = ENTER, TRANSPORTED
             if me.present:
                 company[me.world, crowd[me.world]] = i
                 crowd[me.world] += 1
         for world in range(worlds):
-            here, lying = company[world, : crowd[world]], things[world]
+            here = company[world, : crowd[world]]
+            lying = things[world]
             for i in here:
                 me = agents[i]
                 if log[i, cycle, 0] == ENTER:
                     continue
                 if me.health <= 1e-9:
                     blocked[world, me.x, me.y] = me.present = False
-                    me.health, log[i, cycle, 0], log[i, cycle, 1] = 0.0, REMOVED, me.state
+                    me.health = 0.0
+                    log[i, cycle, 0] = REMOVED
+                    log[i, cycle, 1] = me.state
                     if me.kind == MONSTER:
                         me.health = 1.0
                         _arrive(me, blocked, rng)

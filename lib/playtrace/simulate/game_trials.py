@@ -2,19 +2,23 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 from joblib import parallel_config
 
 from playtrace.actions.hierarchy import LEAVE_ONE_OUT, cross_validate_hierarchy, recognition_rates
 from playtrace.actions.sequences import UnseenActionWarning, action_sequences
+from playtrace.evaluation.validation import Classifier
 from playtrace.parallel import parallel_map
-from playtrace.simulate.game import play, player_types
+from playtrace.simulate.game import GameSettings, play, player_types
 
 
 def predictions_by_game(
-    classifiers: Mapping[str, Any], seeds: Iterable[int], lower_only: bool = False, **settings: Any
+    classifiers: Mapping[str, Classifier],
+    seeds: Iterable[int],
+    lower_only: bool = False,
+    **settings: Unpack[GameSettings],
 ) -> list[pd.DataFrame]:
     """Leave-one-out `cross_validate_hierarchy` in one simulated game per seed, through joblib.
 
@@ -39,7 +43,10 @@ def predictions_by_game(
 
 
 def recognition_by_game(
-    classifiers: Mapping[str, Any], seeds: Iterable[int], lower_only: bool = False, **settings: Any
+    classifiers: Mapping[str, Classifier],
+    seeds: Iterable[int],
+    lower_only: bool = False,
+    **settings: Unpack[GameSettings],
 ) -> pd.DataFrame:
     """The `recognition_rates` of `predictions_by_game`, with the seed as ``game``."""
     games = predictions_by_game(classifiers, seeds, lower_only, **settings)

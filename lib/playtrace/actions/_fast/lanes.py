@@ -5,11 +5,14 @@ LLVM's portable vector, which becomes whatever SIMD instructions the processor h
 """
 
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import models, overload, register_model
 
 from playtrace.support import compiling
@@ -18,7 +21,11 @@ LANES = 8
 
 compiled = compiling.compiled(nogil=True, error_model="numpy")
 
+#: An intrinsic is given the types of its arguments. It returns its signature, and a function that
+#: writes its instructions. Compiled code then calls it with values, which mypy cannot follow.
 intrinsic: Any = extending.intrinsic
+Generated: TypeAlias = tuple[Signature, Callable[..., ir.Value | None]]
+Values: TypeAlias = list[ir.Value]
 
 _vector = ir.VectorType(ir.DoubleType(), LANES)  # no constant: llvmlite keeps state in it
 
@@ -31,35 +38,49 @@ _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _vector))
 
 
-def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    at = context.cast(builder, args[1], signature.args[1], types.intp)
-    if signature.args[0].ndim == 1:
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values
+) -> ir.Value:
+    """A pointer to the lanes at ``array[at]``, for the arguments ``(array, at)``."""
+    array_type, at_type = signature.args[:2]
+    data = context.make_array(array_type)(context, builder, args[0]).data
+    at = context.cast(builder, args[1], at_type, types.intp)
+    if array_type.ndim == 1:
         return builder.bitcast(builder.gep(data, [at]), _vector.as_pointer())
     return builder.gep(builder.bitcast(data, _vector.as_pointer()), [at])
 
 
 @intrinsic
-def load(_: Any, array: Any, at: Any) -> Any:
+def load(_: Context, array: types.Array, at: types.Integer) -> Generated:
     """The `LANES` floats from ``array[at]`` on. `array` is flat, or has `LANES` columns."""
-    return _lanes(array, at), lambda c, builder, s, a: builder.load(_row(c, builder, s, a), align=8)
+
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values
+    ) -> ir.Value:
+        return builder.load(_address(context, builder, signature, args), align=8)
+
+    return _lanes(array, at), generate
 
 
 @intrinsic
-def store(_: Any, array: Any, at: Any, value: Any) -> Any:
+def store(_: Context, array: types.Array, at: types.Integer, value: _Lanes) -> Generated:
     """Write `value` where `load` would read."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _row(context, builder, signature, args), align=8)
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values
+    ) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=8)
 
     return types.none(array, at, _lanes), generate
 
 
 @intrinsic
-def spread(_: Any, number: Any) -> Any:
+def spread(_: Context, number: types.Float) -> Generated:
     """`number` in every lane."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values
+    ) -> ir.Value:
         vector = _vector(None)
         for lane in range(LANES):
             vector = builder.insert_element(vector, args[0], ir.IntType(32)(lane))
@@ -68,33 +89,43 @@ def spread(_: Any, number: Any) -> Any:
     return _lanes(types.float64), generate
 
 
-def _reduce(builder: Any, instruction: str, args: list, fastmath: str) -> Any:
-    kind = ir.FunctionType(ir.DoubleType(), [each.type for each in args])
-    name = f"llvm.vector.reduce.{instruction}.v{LANES}f64"
-    function = cgutils.get_or_insert_function(builder.module, kind, name)
-    return builder.call(function, args, fastmath=[fastmath])
+def _reduction(instruction: str, fastmath: str, *initial: ir.Value) -> Generated:
+    """LLVM's `instruction` that makes one number of the lanes."""
+
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values
+    ) -> ir.Value:
+        operands = [*initial, *args]
+        kind = ir.FunctionType(ir.DoubleType(), [each.type for each in operands])
+        name = f"llvm.vector.reduce.{instruction}.v{LANES}f64"
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(function, operands, fastmath=[fastmath])
+
+    return types.float64(_lanes), generate
 
 
 @intrinsic
-def lowest(_: Any, value: Any) -> Any:
+def lowest(_: Context, value: _Lanes) -> Generated:
     """The smallest of the lanes."""
-    return types.float64(_lanes), lambda c, builder, s, a: _reduce(builder, "fmin", a, "nnan")
+    return _reduction("fmin", "nnan")
 
 
 @intrinsic
-def summed(_: Any, value: Any) -> Any:
+def summed(_: Context, value: _Lanes) -> Generated:
     """The sum of the lanes."""
-    zero = ir.DoubleType()(0)
-    return types.float64(_lanes), lambda c, b, s, a: _reduce(b, "fadd", [zero, *a], "reassoc")
+    return _reduction("fadd", "reassoc", ir.DoubleType()(0))
 
 
-def _define(python_operator: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        return _lanes(a, b), lambda c, builder, s, args: getattr(builder, instruction)(
-            *args, flags=["contract"]
-        )
+def _define(python_operator: Callable[..., float], instruction: str) -> None:
+    """Make an operator work lane by lane."""
 
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values
+    ) -> ir.Value:
+        return getattr(builder, instruction)(*args, flags=["contract"])
+
+    apply = intrinsic(lambda _, a, b: (_lanes(a, b), generate))
+    # numba asks with the operands' types, and takes None to mean that this is not for them.
     overload(python_operator)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
 
 

@@ -44,12 +44,15 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
     ``None`` means that the graph would have more than `MAX_SLOTS` slots.
     """
     n, m = can_emit.shape
-    one, states = n + n * n + n * m, [np.flatnonzero(column) for column in can_emit.T]
+    first_emission = n + n * n
+    one = first_emission + n * m
+    states = [np.flatnonzero(column) for column in can_emit.T]
     # Action m stands for the edge of a sequence, or a break. It has one state, so pieces end there.
     codes = np.insert(coded.codes, coded.runs, m).astype(np.int64)
     width = np.append(can_emit.sum(axis=0), 1)
     pair = codes[:-1] * (m + 1) + codes[1:]
-    first_slot, steps = np.zeros((m + 1) ** 2, np.int64), list[tuple[int, int]]()
+    first_slot = np.zeros((m + 1) ** 2, np.int64)
+    steps: list[tuple[int, int]] = []
     for code in np.flatnonzero(np.bincount(pair)):
         before, after = divmod(code, m + 1)
         first_slot[code] = len(steps)
@@ -59,14 +62,15 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
             if after == m:
                 steps.append((one, one))
             else:
-                steps += [(row + j, n + n * n + j * m + after) for j in states[after]]
+                steps += [(row + j, first_emission + j * m + after) for j in states[after]]
     held, ends, products, size = _join(first_slot[pair], codes[1:], width, len(steps))
     if size > MAX_SLOTS:
         return None
     counts = np.bincount(held)
-    pieces, bounds = np.flatnonzero(counts), np.append(0, np.flatnonzero(ends == m) + 1)
+    pieces = np.flatnonzero(counts)
+    run_bounds = np.append(0, np.flatnonzero(ends == m) + 1)
     first_runs = np.searchsorted(coded.run_owners, np.arange(len(coded.lengths) + 2))
-    bounds = bounds[first_runs]
+    bounds = run_bounds[first_runs]
     return Graph(np.array(steps), products, size, pieces, counts[pieces] * 1.0, held, bounds)
 
 
@@ -75,7 +79,10 @@ def _join(
     chain: np.ndarray, ends: np.ndarray, width: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
     """Multiply out a `chain` of matrices, where matrix i ends at the action ``ends[i]``."""
-    known, products, made, ends = {-1: -1}, np.empty((len(chain), 6), np.int64), 0, ends.copy()
+    known = {-1: -1}  # each product so far, by its two factors; the entry tells numba the types
+    products = np.empty((len(chain), 6), np.int64)
+    made = 0
+    ends = ends.copy()
     for inner in np.unique(width)[:0:-1]:
         last = 0
         for t in range(1, len(chain)):
@@ -83,19 +90,25 @@ def _join(
                 key = chain[last] << 32 | chain[t]
                 result = known.setdefault(key, size)
                 if result == size:
-                    rows, columns = width[ends[last - 1]] if last else 1, width[ends[t]]
+                    rows = width[ends[last - 1]] if last else 1
+                    columns = width[ends[t]]
                     products[made] = chain[last], chain[t], result, rows, inner, columns
-                    made, size = made + 1, size + rows * columns
-                chain[last], ends[last] = result, ends[t]
+                    made += 1
+                    size += rows * columns
+                chain[last] = result
             else:
                 last += 1
-                chain[last], ends[last] = chain[t], ends[t]
-        chain, ends = chain[: last + 1], ends[: last + 1]
+                chain[last] = chain[t]
+            ends[last] = ends[t]
+        chain = chain[: last + 1]
+        ends = ends[: last + 1]
     return chain.copy(), ends, products[:made].astype(np.int32), size
 
 
 @compiled
-def _multiply(products: np.ndarray, value: np.ndarray, slope: np.ndarray) -> list:
+def _multiply(
+    products: np.ndarray, value: np.ndarray, slope: np.ndarray
+) -> list[tuple[int, np.ndarray]]:
     """The forward sweep, which also clears the slopes. Returns (product, divisor) if rescaled."""
     rescaled: list[tuple[int, np.ndarray]] = []
     for p in range(len(products)):
@@ -106,9 +119,8 @@ def _multiply(products: np.ndarray, value: np.ndarray, slope: np.ndarray) -> lis
             for j in range(columns):
                 entry = spread(0.0)
                 for k in range(inner):
-                    entry += load(value, left + i * inner + k) * load(
-                        value, right + k * columns + j
-                    )
+                    from_left = load(value, left + i * inner + k)
+                    entry += from_left * load(value, right + k * columns + j)
                 store(value, result + i * columns + j, entry)
                 store(slope, result + i * columns + j, spread(0.0))
                 total += entry
@@ -131,7 +143,8 @@ def _differentiate(products: np.ndarray, value: np.ndarray, slope: np.ndarray) -
             for j in range(columns):
                 outer = load(slope, result + i * columns + j)
                 for k in range(inner):
-                    a, b = left + i * inner + k, right + k * columns + j
+                    a = left + i * inner + k
+                    b = right + k * columns + j
                     store(slope, a, load(slope, a) + outer * load(value, b))
                     store(slope, b, load(slope, b) + outer * load(value, a))
 
@@ -146,7 +159,9 @@ def _expect(
     with_likelihood: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The E step without ``players[lane]``: expected counts, and log-likelihoods if wanted."""
-    steps, products, pieces = graph.steps, graph.products, graph.pieces
+    steps = graph.steps
+    products = graph.products
+    pieces = graph.pieces
     for slot in range(len(steps)):
         store(value, slot, load(now, steps[slot, 0]) * load(now, steps[slot, 1]))
         store(slope, slot, spread(0.0))
@@ -178,10 +193,9 @@ def _expect(
 
     counts = np.zeros(now.shape)
     for slot in range(len(steps)):
+        expected = load(slope, slot) * load(value, slot)
         for parameter in (steps[slot, 0], steps[slot, 1]):
-            store(
-                counts, parameter, load(counts, parameter) + load(slope, slot) * load(value, slot)
-            )
+            store(counts, parameter, load(counts, parameter) + expected)
     return counts, log_likelihood
 
 
@@ -201,15 +215,18 @@ def train_folds(
     than its `least_gain`, unless that is 0.
     """
     trained = np.empty((len(players), len(iterations), len(untrained)))
-    value, slope = np.empty((graph.size, LANES)), np.empty((graph.size, LANES))
+    value = np.empty((graph.size, LANES))
+    slope = np.empty_like(value)
     for first in range(0, len(players), LANES):
         block = players[first : first + LANES]
         now = untrained.repeat(LANES).reshape(-1, LANES)
-        running, previous, done = np.ones(len(block), np.bool_), np.full(LANES, -np.inf), 0
+        running = np.ones(len(block), np.bool_)
+        previous = np.full(LANES, -np.inf)
+        done = 0
         for checkpoint in range(len(iterations)):
             while done < iterations[checkpoint] and running.any():
                 counts, log_likelihood = _expect(graph, block, now, value, slope, least_gain[0] > 0)
-                for r in range(len(rows) - 1):
+                for r in range(len(rows) - 1):  # the M step
                     total = spread(0.0)
                     for i in range(rows[r], rows[r + 1]):
                         store(counts, i, load(counts, i) + spread(pseudocount * (untrained[i] > 0)))
@@ -223,7 +240,8 @@ def train_folds(
                         now[i, lane] = counts[i, lane]
                     least = least_gain[first + lane]
                     running[lane] = least == 0 or log_likelihood[lane] - previous[lane] >= least
-                previous, done = log_likelihood, done + 1
+                previous = log_likelihood
+                done += 1
             for lane in range(len(block)):
                 for i in range(len(untrained)):
                     trained[first + lane, checkpoint, i] = now[i, lane]

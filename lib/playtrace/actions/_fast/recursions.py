@@ -1,12 +1,10 @@
 """For speed only: the forward, backward and Viterbi recursions (Rabiner 1989), compiled.
 
-Sequence ``s`` is ``codes[bounds[s]:bounds[s + 1]]``. `emit` has a row per action and a column per
-state, the transpose of Table 1.
+`emit` has a row per action and a column per state, the transpose of Table 1.
 """
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from playtrace.actions._fast.lanes import LANES, compiled, load, spread, store, summed
 from playtrace.actions.sequences import Coded
@@ -16,7 +14,7 @@ _SMALL = 1e-100
 
 
 def expect(
-    first: np.ndarray, transitions: np.ndarray, emit: np.ndarray, coded: Coded, weights: Any
+    first: np.ndarray, transitions: np.ndarray, emit: np.ndarray, coded: Coded, weights: ArrayLike
 ) -> tuple[np.ndarray, ...]:
     """`Parameters.expect`: pad the arrays for `forward_backward`, and unpad its answer."""
     n = len(first)
@@ -24,14 +22,16 @@ def expect(
     width = n - (emit[:, ::-1] > 0).argmax(axis=1) - low
     if coded.codes.max(initial=0) < len(width) - 1:
         width[-1] = 1  # no action is unseen, so keep no room for one
-    start, trans = np.zeros(n + LANES), np.zeros((n + LANES, n + LANES))
-    start[:n], trans[:n, :n] = first, transitions
+    start = np.append(first, np.zeros(LANES))
+    trans = np.zeros((n + LANES, n + LANES))
+    trans[:n, :n] = transitions
     emit = np.hstack([emit, np.zeros((len(emit), LANES))])
-    weights = (np.ones(len(coded.lengths)) * weights)[coded.run_owners]
+    by_run = np.full(len(coded.lengths), weights, float)[coded.run_owners]
     scores, starts, steps, emitted = forward_backward(
-        coded.codes, coded.runs, weights, start, trans.ravel(), emit.ravel(), low, width
+        coded.codes, coded.runs, by_run, start, trans.ravel(), emit.ravel(), low, width
     )
-    steps, emitted = steps.reshape(trans.shape)[:n, :n], emitted.reshape(emit.shape)[:-1, :n]
+    steps = steps.reshape(trans.shape)[:n, :n]
+    emitted = emitted.reshape(emit.shape)[:-1, :n]
     return np.bincount(coded.run_owners, scores), starts[:n], steps, emitted.T
 
 
@@ -48,21 +48,35 @@ def forward_backward(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each sequence's log-likelihood, and the expected starts, transitions and emissions.
 
-    A sequence counts as often as its weight; at 0 it is only scored. An action ``a`` can come only
-    from the ``width[a]`` states from ``low[a]`` on, and no others are visited. States lie along
-    the lanes, so the arrays are flat, and padded with `LANES` states that nothing reaches.
+    Sequence ``s`` is ``codes[bounds[s]:bounds[s + 1]]``, and counts as often as its weight; at 0 it
+    is only scored. An action ``a`` can come only from the ``width[a]`` states from ``low[a]`` on,
+    and no others are visited. States lie along the lanes, so the arrays are flat, and padded with
+    `LANES` states that nothing reaches. ``alpha`` and ``beta`` are Rabiner's.
     """
-    n, longest, room = len(start), np.append(np.diff(bounds), 0).max(), width.max() + LANES
-    alpha, scale = np.empty(longest * room), np.empty(longest)
-    into, beta, ahead = trans.reshape(n, n).T.copy().ravel(), np.empty(room), np.empty(room)
-    starts, steps, emitted = np.zeros(n), np.zeros(n * n), np.zeros(len(emit))
+    n = len(start)
+    longest = np.append(np.diff(bounds), 0).max()
+    room = width.max() + LANES  # for the states of one step
+    into = trans.reshape(n, n).T.copy().ravel()
+    alpha = np.empty(longest * room)
+    scale = np.empty(longest)
+    beta = np.empty(room)
+    ahead = np.empty(room)
+    starts = np.zeros(n)
+    steps = np.zeros(n * n)
+    emitted = np.zeros(len(emit))
     scores = np.zeros(len(bounds) - 1)
     for s in range(len(scores)):
-        first, length, total, before = bounds[s], bounds[s + 1] - bounds[s], 1.0, 0
-        for t in range(length):
-            now, scale[t], mass = codes[first + t], 1.0, spread(0.0)
+        first = bounds[s]
+        length = bounds[s + 1] - first
+        total = 1.0
+        before = 0
+        for t in range(length):  # forward
+            now = codes[first + t]
+            mass = spread(0.0)
+            scale[t] = 1.0
             if total < _SMALL:
-                scale[t], scores[s] = 1 / total, scores[s] + np.log(total)
+                scale[t] = 1 / total
+                scores[s] += np.log(total)
             for j in range(0, width[now], LANES):
                 reach = spread(0.0) if t else load(start, low[now] + j)
                 for i in range(width[before] if t else 0):
@@ -71,13 +85,16 @@ def forward_backward(
                 reach = reach * (load(emit, now * n + low[now] + j) * spread(scale[t]))
                 store(alpha, t * room + j, reach)
                 mass += reach
-            total, before = summed(mass), now
+            total = summed(mass)
+            before = now
         scores[s] += np.log(total)
         beta[:] = weights[s] / total
-        for t in range(length - 1 if weights[s] else -1, -1, -1):
-            now, before = codes[first + t], codes[first + max(t - 1, 0)]
+        for t in range(length - 1 if weights[s] else -1, -1, -1):  # backward
+            now = codes[first + t]
+            before = codes[first + max(t - 1, 0)]
             for j in range(0, width[now], LANES):
-                at, here = now * n + low[now] + j, load(alpha, t * room + j) * load(beta, j)
+                at = now * n + low[now] + j
+                here = load(alpha, t * room + j) * load(beta, j)
                 store(emitted, at, load(emitted, at) + here)
                 onward = load(emit, at) * spread(scale[t]) * load(beta, j)
                 store(ahead, j, onward)
@@ -97,38 +114,43 @@ def forward_backward(
 
 
 @compiled
-def log_scores(
+def step_chances(
     codes: np.ndarray,
-    bounds: np.ndarray,
+    opens: np.ndarray,
     start: np.ndarray,
     trans: np.ndarray,
     emit: np.ndarray,
     viterbi: bool,
 ) -> np.ndarray:
-    """Each sequence's log-probability: along its best path (`viterbi`), or over all paths."""
+    """The factor by which each action changes the probability of the actions so far.
+
+    That is the probability of their best path (`viterbi`), or of all paths. A path starts afresh
+    at each action that `opens` a run.
+    """
     n = len(start)
-    scores = np.zeros(len(bounds) - 1)
-    alive, weight, ahead = np.empty(n, np.uint32), np.empty(n), np.empty(n)
-    for s in range(len(scores)):
-        count, total = 0, 1.0
-        for t in range(bounds[s], bounds[s + 1]):
-            action = np.uint32(codes[t])
-            for j in range(n):
-                reach = 0.0 if count else start[j]
-                if emit[action, j] > 0:
-                    for k in range(count):
-                        step = weight[k] * trans[alive[k], j]
-                        reach = max(reach, step) if viterbi else reach + step
-                ahead[j] = reach * emit[action, j]
-            count, total = 0, 0.0
-            for j in range(n):
-                if ahead[j] > 0:
-                    alive[count], weight[count] = j, ahead[j]
-                    total = max(total, ahead[j]) if viterbi else total + ahead[j]
-                    count += 1
-            if total < _SMALL:
-                scores[s] += np.log(total)
-                weight /= total
-                total = 1.0
-        scores[s] += np.log(total)
-    return scores
+    chances = np.empty(len(codes))
+    # The first `count` of `alive` are the states that a path can be in, each with its `weight`.
+    count = 0
+    alive = np.empty(n, np.uint32)
+    weight = np.empty(n)
+    ahead = np.empty(n)
+    for t in range(len(codes)):
+        action = np.uint32(codes[t])
+        count = 0 if opens[t] else count
+        total = 0.0
+        for j in range(n):
+            reach = 0.0 if count else start[j]
+            if emit[action, j] > 0:
+                for k in range(count):
+                    step = weight[k] * trans[alive[k], j]
+                    reach = max(reach, step) if viterbi else reach + step
+            ahead[j] = reach * emit[action, j]
+            total = max(total, ahead[j]) if viterbi else total + ahead[j]
+        chances[t] = total
+        count = 0
+        for j in range(n):
+            if ahead[j] > 0:
+                alive[count] = j
+                weight[count] = ahead[j] / total
+                count += 1
+    return chances

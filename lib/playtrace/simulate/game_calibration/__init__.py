@@ -1,7 +1,7 @@
 """The paper's Table 2, and how far a simulated world lies from it. `__main__` does the tuning."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ def mean_counts(actions: pd.DataFrame) -> pd.DataFrame:
     return means.assign(length=means.sum(axis=1)).rename_axis(columns=None)
 
 
-def simulated_table(seeds: Iterable[int], **settings: Any) -> pd.DataFrame:
+def simulated_table(seeds: Iterable[int], **settings: Unpack[game.GameSettings]) -> pd.DataFrame:
     """Table 2 as the mean of one game per seed; `settings` go to `simulate_game`."""
 
     def table(seed: int) -> pd.DataFrame:

@@ -19,7 +19,8 @@ from playtrace.simulate.game_calibration import TABLE_2, mean_counts
 FIRST_SEED = 1_000_000
 
 _POWERUPS = ["pickuppotion", "pickupfood"]
-# A setting: its first guess, the figure it governs, and the power of the miss that it is nudged by.
+#: For each setting: its first guess; the kind of player and the figures of Table 2 that it governs;
+#: and the power of the miss by which it is multiplied.
 _DIALS: dict[str, tuple[float, str, list[str], float]] = {
     "size": (200, "IMK", ["attack"], -0.2),
     "doors": (40, "IMK", ["leaveworld"], 0.3),
@@ -59,11 +60,13 @@ def calibrate(
 
     history = [pd.Series({name: float(dial[0]) for name, dial in dials.items()})]
     for seed in range(FIRST_SEED, FIRST_SEED + games):
-        world, preferences = unpack(setting := history[-1].copy())
+        setting = history[-1].copy()
+        world, preferences = unpack(setting)
         matrix = game.experienced_matrix(habit, preferences)
         table = mean_counts(game.simulate_game(seed, experienced=matrix, rules=world))
         for name, (_, kind, figures, power) in dials.items():
-            wanted, got = TABLE_2.loc[kind, figures].sum(), table.loc[kind, figures].sum()
+            wanted = TABLE_2.loc[kind, figures].sum()
+            got = table.loc[kind, figures].sum()
             setting[name] *= (wanted / np.clip(got, wanted / 2, wanted * 2)) ** power
         history.append(setting)
     settled = np.exp(np.log(pd.DataFrame(history[games // 2 :])).mean())
