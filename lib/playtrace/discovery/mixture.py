@@ -180,7 +180,7 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=resamples)
         members = np.arange(self.n_types_) == types[:, None]
         again = partial(_overlaps, self._candidate, coded, members)
-        rows = [[np.nan]] * resamples
+        rows = [np.array([np.nan])] * resamples
         if self.n_types_ > 1:
             rows = parallel_map(again, seeds, description="Resampling", prefer="threads")
         return pd.DataFrame(rows).rename_axis(index="resample", columns="type")

@@ -294,7 +294,8 @@ def run(
             if not me.present and me.health > 0:  # came through a door
                 me.world = (me.world + 1 + int(rng.random() * (worlds - 1))) % worlds
                 _arrive(me, blocked, rng)
-                log[i, cycle] = ENTER, TRANSPORTED
+                log[i, cycle, 0] = ENTER
+                log[i, cycle, 1] = TRANSPORTED
             if me.present:
                 company[me.world, crowd[me.world]] = i
                 crowd[me.world] += 1
