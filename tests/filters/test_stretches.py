@@ -36,6 +36,12 @@ def pace(moves):
     return pt.turn_table(moves).groupby("player")[["after", "gap_s"]].mean()
 
 
+def long_steps(moves):
+    """Its rows and columns depend on who is there."""
+    turns = pt.turn_table(moves, where="after > 5")
+    return pd.crosstab(turns.player, turns.angle)
+
+
 def judged(settings, study, **options):
     options |= {"stretch": 30, "intervals": False, "return_predictions": True}
     table, held = pt.compare_filters({"a": settings}, *study[:2], **options)
@@ -47,7 +53,7 @@ def judged(settings, study, **options):
     [
         {},
         pt.RECOMMENDED_FILTER,
-        {"counts": pt.angle_counts, "distance": "l1"},
+        {"counts": long_steps, "distance": "l1"},
         {"counts": "angle pairs", "split_segments": False, "pool": "players"},
         {"counts": pace, "model": LinearDiscriminantAnalysis()},
     ],

@@ -144,7 +144,9 @@ def count_stretches(
         for _, part in rows.groupby(number[rows.index]):
             own = np.unique(part)
             found = _own_table(counts, seen.iloc[part.index], whole.table.index[log[own]])
-            table.iloc[own] = found.reindex(columns=table.columns, fill_value=0).to_numpy(float)
+            has_row = found.notna().any(axis=1).to_numpy()
+            found = found[has_row].reindex(columns=table.columns, fill_value=0)
+            table.iloc[own[has_row]] = found.to_numpy(float)
     else:
         table = kind_counts(seen, counts, stretch=row, **options)
     known = has_turn & _has_values(table, as_shares or not callable(counts))
