@@ -54,13 +54,16 @@ def test_people_are_named_after_their_files_and_start_at_zero(tmp_path, monkeypa
     (tmp_path / "notebooks").mkdir()
     monkeypatch.chdir(tmp_path / "notebooks")
     (folder / "ann.rrf").write_bytes(wire.replay([wire.TELEPORT] + [wire.accepted(1, 2)] * 3))
-    for name in "bo", "cy":  # the same character id
-        (folder / f"{name}.pcap").write_bytes(wire.pcap(wire.stream(wire.session())))
+    for x, name in enumerate(["bo", "cy"]):  # the same character id
+        session = wire.session([(x, y) for y in range(5)])
+        (folder / f"{name}.pcap").write_bytes(wire.pcap(wire.stream(session)))
+    (folder / "di.csv").write_text("time,x,y,mood\n7,1,1,a\n7.5,2,2,a\n8,3,3,b\n")
     moves = datasets.recorded_humans("data/humans", seconds=0.5)
     assert moves.groupby("player").time.agg(list).to_dict() == {
         "ann": [0, 0.5],
         "bo": [0, 0.25, 0.5],
         "cy": [0, 0.25, 0.5],
+        "di": [0, 0.5],
     }
 
 

@@ -48,7 +48,7 @@ def write_csv(path, players, order):
         pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table, preserve_index=False), file, options)
 
 
-def write_capture(path, copies, other_mb=0):
+def write_capture(path, copies, other_mb=0, start=0):
     """The 2008 bots' captures, `copies` times over from other ports, and some other traffic."""
     with path.open("wb") as file:
         file.write(wire.pcap([]))
@@ -57,7 +57,7 @@ def write_capture(path, copies, other_mb=0):
                 with gzip.open(source) as capture:
                     for when, frame in dpkt.pcap.Reader(capture):
                         frame = frame[:34] + (10_000 + 25 * copy + bot).to_bytes(2) + frame[36:]
-                        seconds, micros = divmod(round((when + 1000 * copy) * 1e6), 10**6)
+                        seconds, micros = divmod(round((start + when + 1000 * copy) * 1e6), 10**6)
                         file.write(struct.pack("<4I", seconds, micros, *[len(frame)] * 2) + frame)
         for n in range(other_mb * 714):
             file.write(wire.pcap([wire.ip(1400 * n, bytes(1400), ports=(443, 50000))])[24:])
@@ -150,10 +150,9 @@ def main(folder):
     for name, runs in ("CSV", tables), ("Capture", captures):
         row(name, f"{runs[1].cpu / runs[0].cpu:.1f}", "at most about 12")
 
-    write_capture(path, 1)
     (folder / "many").mkdir()
     for n in range(8):
-        (folder / "many" / f"{n}.pcap").write_bytes(path.read_bytes())
+        write_capture(folder / "many" / f"{n}.pcap", 1, start=n)
     print()
     row("Eight captures", "Wall time")
     row(*["---"] * 2)

@@ -1,9 +1,10 @@
-import ast
-import re
+import pickle
 import warnings
 from pathlib import Path
 
 import pytest
+
+from playtrace.read import Ambiguous
 
 
 @pytest.fixture(autouse=True)
@@ -33,13 +34,27 @@ def case():
 
 
 @pytest.fixture
-def follow():
-    """Read, expecting a complaint; then read again with the first option that it spells out."""
+def simulated(case):
+    """The path of a table of simulated people, by its name without the suffix."""
+    return lambda name: case(f"simulated/{name}.csv")
 
-    def read_again(read, source, complaint):
-        with pytest.raises((ValueError, UserWarning), match=complaint) as caught:
-            read(source)
-        name, value = re.search(r"(\w+)=(\{[^}]*[^.}]\}|'[^']*')", str(caught.value)).groups()
-        return read(source, **{name: ast.literal_eval(value)})
 
-    return read_again
+@pytest.fixture
+def asked():
+    """Read, expecting a question. Returns its options, which its message must spell out."""
+
+    def options(read, source, complaint, **given):
+        with pytest.raises(Ambiguous, match=complaint) as caught:
+            read(source, **given)
+        error = pickle.loads(pickle.dumps(caught.value))
+        for option in error.options:
+            assert all(f"{name}={value!r}" in str(error) for name, value in option.items())
+        return error.options
+
+    return options
+
+
+@pytest.fixture
+def follow(asked):
+    """Read, expecting a question; then read again with its first option."""
+    return lambda read, source, complaint: read(source, **asked(read, source, complaint)[0])

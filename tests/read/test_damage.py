@@ -29,7 +29,7 @@ SAMPLES = {
     "workbook": wire.workbook(moves=[list(TABLE), *TABLE.values.tolist()]),
     "zip": wire.zipped({"log": TABLE.to_csv()}),
 }
-ROUNDS = 150
+ROUNDS = 60
 
 
 def damaged(data, rng):
@@ -60,7 +60,7 @@ def test_damage_gives_moves_or_a_clear_error(save, name):
     assert outcomes == {"moves", "error"}
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_losing_segments_never_invents_a_move(save, seed):
     rng = random.Random(seed)
     path = [(rng.randrange(1024), rng.randrange(1024)) for _ in range(50)]

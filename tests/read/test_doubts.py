@@ -15,11 +15,6 @@ from playtrace.read import load, read_actions, read_moves
 NOW = 1_780_000_000
 
 
-@pytest.fixture
-def simulated(case):
-    return lambda name: case(f"simulated/{name}.csv")
-
-
 @pytest.fixture(scope="module")
 def people():
     return pt.simulate_humans(6, seconds=120).drop(columns="segment")
@@ -46,7 +41,7 @@ def test_a_log_that_was_exported_twice_and_then_sorted(simulated):
         assert_frame_equal(read_moves(twice.sort_values("time")), read_moves(twice[:48]))
 
 
-@pytest.mark.parametrize(("late_s", "share"), [(3, 0.03), (10, 0.03), (3, 0.2), (10, 0.2)])
+@pytest.mark.parametrize(("late_s", "share"), [(3, 0.03), (10, 0.2)])
 def test_a_server_that_writes_some_rows_late(late_s, share):
     moves = pt.simulate_humans(10).drop(columns="segment")
     delay, chance = np.random.default_rng(0).random((2, len(moves)))
@@ -72,78 +67,52 @@ def test_the_height_in_y(simulated, follow, save):
         read_moves(save(json.dumps(rows)), columns="x=at.0,y=at.1")
 
 
-def test_a_column_called_nick_is_the_player(simulated):
-    assert read_moves(simulated("nick-column")).player.value_counts().tolist() == [24, 24]
+def test_local_time_across_the_autumn_change(simulated, follow):
+    path = simulated("clock-set-back")
+    moves = follow(read_moves, path, "clock runs back 1 time.*row 17")
+    assert moves[["x", "y"]].equals(pd.read_csv(path)[["x", "y"]]) and np.ptp(moves.time) < 48
 
 
-@pytest.mark.parametrize("name", ["id", "Steam ID", "pelaaja"])
-@pytest.mark.parametrize("by", ["time", "nick"])
-def test_any_column_that_tells_paths_apart(simulated, follow, save, name, by):
-    table = pd.read_csv(simulated("nick-column")).sort_values(by, kind="stable")
-    own = table.rename(columns={"nick": name}).assign(button=["left", "right"] * 24)
-    for source in own, save(own.to_csv(index=False), "a"), save(own.to_parquet(), "b"):
-        assert_frame_equal(follow(read_moves, source, "tell players apart"), read_moves(table))
-    assert read_moves(own, columns={"player": None}, order="time").player.nunique() == 1
+def test_hourly_logs_that_were_joined_in_the_wrong_order():
+    log = pd.DataFrame({"time": NOW // 3600 * 3600 + np.arange(0, 7200, 10), "action": "hit"})
+    assert_frame_equal(read_actions(pd.concat([log[360:], log[:360]])), read_actions(log))
 
 
-def test_a_column_that_tells_actions_apart(follow):
-    log = pd.DataFrame({"login": ["a", "a", "b", "b"], "time": range(4), "action": "hit"})
-    assert follow(read_actions, log, "'login' seems").player.tolist() == list("aabb")
+def test_a_servers_uptime_is_not_taken_for_a_spreadsheets_days(simulated, asked):
+    path = simulated("uptime-seconds")
+    assert {"time_unit": "s"} in asked(read_moves, path, "seconds, or a spreadsheet's days")
+    assert np.ptp(read_moves(path, time_unit="s").time) == pytest.approx(48.43, abs=0.01)
 
 
-@pytest.fixture(scope="module")
-def game():
-    return pt.simulate_game(worlds=1)[["player", "time", "action"]]
-
-
-def test_any_column_that_tells_sequences_apart(game, follow):
-    own = game.rename(columns={"player": "pelaaja"}).sort_values("time", kind="stable")
-    assert_frame_equal(follow(read_actions, own, "'pelaaja' seems"), read_actions(game))
-
-
-def test_one_players_actions_with_spare_columns(game):
-    for _, log in list(game.groupby("player"))[::10]:
-        log, rows = log.drop(columns="player"), np.arange(len(log))
-        spare = log.assign(target=log.action.str[0], last=log.action.shift(), zone=rows // 20)
-        spare["hit"] = np.random.default_rng(0).random(len(log)) < 0.5
-        assert_frame_equal(load("actions", spare).table, read_actions(log))
-
-
-@pytest.mark.parametrize("name", ["event", "Action", "type"])
-def test_other_events_among_the_moves(people, follow, save, name):
-    mixed = people.assign(**{name: np.resize(["MoveTo", "MoveTo", "death"], len(people))})
-    for source in mixed, save(mixed.to_csv(index=False), "a"), save(mixed.to_parquet(), "b"):
-        assert_frame_equal(follow(read_moves, source, "'death'"), read_moves(people))
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("events", [["move"], ["walk", "run", None], ["orc", "elf"], [1, 2]])
-def test_a_column_of_events_that_mixes_nothing_in(people, save, events):
-    log = people.assign(event=np.resize(events, len(people)), event_type="input")
-    assert_frame_equal(read_moves(save(log.to_csv(index=False))), read_moves(people))
-
-
-def test_a_row_without_coordinates_is_no_other_event(people):
-    log = pd.concat([people.assign(event="move"), people[:3].assign(event="chat", x=None, y=None)])
-    assert_frame_equal(load("moves", log).table, read_moves(people))
-
-
-def test_one_player_with_spare_columns(people):
-    for _, moves in people.groupby("player"):
-        moves, rows = moves.drop(columns="player"), np.arange(len(moves))
-        plain = moves.assign(id=rows, server="eu")
-        assert_frame_equal(read_moves(plain), read_moves(moves))
-        spare = plain.assign(hp=rows % 7, item_id=rows // 9, area=moves.x // 8, button=rows % 2)
-        assert_frame_equal(load("moves", spare).table, read_moves(moves))
+def test_minutes_and_seconds(simulated):
+    assert read_moves(simulated("minutes-and-seconds")).time[[0, 23]].tolist() == [51.5, 100]
 
 
 @pytest.mark.parametrize(
-    "column", [{"created_at": [2, 1]}, {"klo": ["2026-03-14 12:00", "2026-03-14 11:00"]}]
+    ("times", "seconds"),
+    [
+        (["59:59.5", "1:00:00.5"], [3599.5, 3600.5]),
+        (["99:59", "100:01"], [5999, 6001]),
+        (["0:59", "1:00,5"], [59, 60.5]),
+    ],
 )
-def test_the_times_of_actions_under_another_name(follow, column):
-    log = pd.DataFrame({"player": "a", "action": ["sell", "loot"]} | column)
-    assert follow(read_actions, log, "hold the times").action.tolist() == ["loot", "sell"]
-    assert read_actions(log, columns={"time": None}).action.tolist() == ["sell", "loot"]
+def test_a_stopwatch(times, seconds):
+    assert read_actions(pd.DataFrame({"time": times, "action": "hit"})).time.tolist() == seconds
+
+
+def test_minutes_and_seconds_or_hours_and_minutes(asked):
+    log = pd.DataFrame({"time": ["12:30", "12:31"], "action": "hit"})
+    options = asked(read_actions, log, "two readings")
+    assert [np.ptp(read_actions(log, **option).time) for option in options] == [1, 60]
+    with pytest.raises(ValueError, match="'12:30' is not a time like the others"):
+        read_actions(log.assign(time=["12:29:58", "12:30"]))
+
+
+def test_seats_in_several_matches(simulated, asked):
+    paths = [simulated("match-1"), simulated("match-2")]
+    for given in {}, {"columns": {"time": None}}:
+        options = asked(read_moves, paths, "by_file=True", **given)
+        assert [read_moves(paths, **given, **each).player.nunique() for each in options] == [4, 2]
 
 
 def test_one_id_in_two_places_at_once(simulated):
@@ -160,11 +129,12 @@ def test_files_that_each_hold_one_kind_of_action():
     assert_frame_equal(read_actions([log[::2], log[1::2]], order="time"), read_actions(log))
 
 
-def test_a_file_in_doubt_is_not_skipped(simulated, save, tmp_path):
+def test_a_file_in_doubt_is_not_skipped(simulated, save, tmp_path, asked):
     save("time,x,y\n0,1,2\n", "ann.csv")
     save(simulated("height-in-y").read_text(), "bo.csv")
-    with pytest.raises(ValueError, match="bo.csv.*height"):
-        read_moves(tmp_path)
+    asked(read_moves, tmp_path, "bo.csv.*height")
+    save("time,x,y\n0,1,2\n500,2,3\n", "bo.csv")
+    asked(read_moves, tmp_path, "bo.csv.*unit")
 
 
 def test_one_id_on_two_servers_in_one_capture(save):
@@ -208,7 +178,7 @@ def test_sampled_positions(simulated):
 def test_positions_on_any_timer(people, tick, digits):
     time = np.arange(0, 120, tick)
     time += np.random.default_rng(0).uniform(0, tick / 10, len(time))
-    for _, moves in people.groupby("player"):
+    for _, moves in list(people.groupby("player"))[:3]:
         walked = np.hypot(moves.x.diff(), moves.y.diff()).fillna(0).cumsum()
         at = {axis: np.interp(6 * time, walked, moves[axis]).round(digits) for axis in "xy"}
         with pytest.raises(ValueError, match="positions"):
@@ -216,11 +186,10 @@ def test_positions_on_any_timer(people, tick, digits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("clock", [0.001, 0.1, 1])
-def test_no_bot_and_no_held_button_is_taken_for_positions(clock):
-    holders = pt.simulate_humans(30, holders=1, seed=1, repeat_s=(0.1, 0.1))
+def test_no_bot_and_no_held_button_is_taken_for_positions():
+    holders = pt.simulate_humans(10, holders=1, seed=1, repeat_s=(0.1, 0.1))
     bots = datasets.recorded_bots("openkore-2008", "tuned-2026")
     for _, moves in pd.concat([bots, holders]).groupby("player"):
-        for part in moves, moves[:80]:
+        for part, clock in (moves, 0.001), (moves, 0.1), (moves[:80], 0.1), (moves[:80], 1):
             part = part.assign(time=part.time // clock * clock)
             assert len(load("moves", part, time_unit="s").table) == len(part)

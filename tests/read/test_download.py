@@ -5,13 +5,11 @@ import io
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
 
 import pytest
 
 from playtrace.datasets import _download as download
-from playtrace.datasets import _hanabi
-from playtrace.datasets._download import DataUnavailable, fetch, public_data_cached
+from playtrace.datasets._download import DataUnavailable, fetch, game_logs, public_data_cached
 
 
 def archive(files):
@@ -49,11 +47,10 @@ def server(tmp_path, monkeypatch):
         url, digest = f"http://127.0.0.1:{server.server_port}/", hashlib.sha256(b"ab").hexdigest()
         sources = {
             "set": {"url": url, "files": {"logs/a.csv": digest}},
-            "hanabi": {"url": url, "files": {"games.tar.gz": ""}, "contents": digest},
+            "hanabi": {"url": url, "files": {"games.tar.gz": "other"}, "contents": digest},
         }
-        for module in download, _hanabi:
-            monkeypatch.setattr(module, "SOURCES", sources)
-        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
+        monkeypatch.setattr(download, "SOURCES", sources)
+        monkeypatch.setattr(download, "_PAUSES_S", [0, 0, 0])
         monkeypatch.setenv("PLAYTRACE_DATA", str(tmp_path))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -65,15 +62,23 @@ def test_data_is_downloaded_once(server, tmp_path):
     assert not public_data_cached() and server.requests == []
     assert fetch("set")["logs/a.csv"] == tmp_path / "set/logs/a.csv"
     assert fetch("set")["logs/a.csv"].read_bytes() == b"ab"
-    assert _hanabi._game_logs() == {"1": "a", "2": "b"}
+    assert game_logs(fetch("hanabi")["games.tar.gz"]) == {"1": b"a", "2": b"b"}
     assert public_data_cached() and server.requests == ["/logs/a.csv", "/games.tar.gz"]
 
 
-def test_a_damaged_copy_is_replaced(server):
-    fetch("hanabi")
-    fetch("set")["logs/a.csv"].write_bytes(b"damaged")
+@pytest.mark.parametrize("dataset", ["set", "hanabi"])
+@pytest.mark.parametrize(
+    "content",
+    [b"<html>Sign in</html>", archive({"top/log/game1.log": b"a"})],
+    ids=["page", "other"],
+)
+def test_a_wrong_file_in_the_cache_is_fetched_again(server, dataset, content):
+    paths = {name: path for name in ("set", "hanabi") for path in fetch(name).values()}
+    right = paths[dataset].read_bytes()
+    paths[dataset].write_bytes(content)
     assert not public_data_cached()
-    assert fetch("set")["logs/a.csv"].read_bytes() == b"ab"
+    fetch(dataset)
+    assert public_data_cached() and paths[dataset].read_bytes() == right
 
 
 @pytest.mark.parametrize("fault", ["dropped", "hangs up", "altered", 429, 503])
@@ -92,20 +97,16 @@ def test_a_failed_download_is_one_line_and_leaves_nothing(server, tmp_path, faul
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize(
-    "content", [b"damaged", archive({"top/log/game1.log": b"a"})], ids=["cut", "other"]
-)
-def test_an_archive_without_the_right_games_is_refused_until_deleted(server, content):
-    (path,) = fetch("hanabi").values()
-    path.write_bytes(content)
-    with pytest.raises(DataUnavailable, match="games.tar.gz is damaged. Delete it"):
-        _hanabi._game_logs()
-    path.unlink()
-    assert len(_hanabi._game_logs()) == 2
+def test_a_web_page_in_place_of_an_archive_is_never_cached(server, tmp_path):
+    server.files["/games.tar.gz"] = b"<html>Sign in</html>"
+    with pytest.raises(DataUnavailable, match="games.tar.gz came with the wrong hash"):
+        fetch("hanabi")
+    assert not list((tmp_path / "hanabi").iterdir())
 
 
-def test_the_addresses_of_awkward_files():
-    address = download._registry("heroes").get_url
-    replay = address("EscapeFromBraxis(Heroic)1_70200.StormR")
-    assert replay.endswith("Tests/Replays/EscapeFromBraxis%28Heroic%291_70200.StormR")
-    assert address("LICENSE").endswith("6216e/LICENSE")
+def test_a_name_is_quoted_and_a_file_may_have_an_address_of_its_own(server):
+    source = download.SOURCES["set"]
+    source["files"] = dict.fromkeys(["a (1).csv", "LICENSE"], source["files"]["logs/a.csv"])
+    source["elsewhere"] = {"LICENSE": source["url"] + "logs/a.csv"}
+    server.files["/a%20%281%29.csv"] = b"ab"
+    assert [path.read_bytes() for path in fetch("set").values()] == [b"ab", b"ab"]

@@ -49,7 +49,9 @@ def test_a_folder_partitioned_by_player_gives_the_players(tmp_path):
 
 
 def test_row_numbers_never_pass_for_seconds():
-    moves = pt.read_moves(pt.simulate_humans(2).drop(columns="time"), columns={"time": None})
+    moves = pt.read_moves(
+        pt.simulate_humans(2, seconds=60).drop(columns="time"), columns={"time": None}
+    )
     merged = moves.merge(pd.DataFrame({"player": moves.player.unique(), "guild": "a"}))
     for table in (merged, pt.read_moves(merged)):
         with pytest.raises(ValueError, match="times"):

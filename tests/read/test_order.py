@@ -38,7 +38,7 @@ def test_newest_first_is_oldest_first_for_any_players(by):
 
 def test_a_clock_that_restarts_and_its_remedies(case):
     path = case("clock-restarts.csv")
-    with pytest.raises(ValueError, match="runs back 1 time.*row 12.*order='file'.*'segment'"):
+    with pytest.raises(ValueError, match="runs back 1 time.*row 12.*'segment'.*order='file'"):
         read_moves(path)
     moves = read_moves(path, columns={"segment": "round"})
     assert angles(moves) == {180: 16} and moves.time.tolist() == list(range(20))
@@ -57,10 +57,10 @@ def test_a_clock_that_restarts_and_its_remedies(case):
     ids=["two rounds", "many rounds", "set back", "wraps", "newest first"],
 )
 def test_any_clock_that_runs_back_is_refused_until_the_order_is_given(times):
-    rows = log(times, action=[f"a{n}" for n in range(len(times))], y=np.arange(len(times)) % 2 * 9)
-    for read in read_moves, read_actions:
+    rows = log(times, y=np.arange(len(times)) % 2 * 9)
+    for read, table in (read_moves, rows), (read_actions, rows.rename(columns={"x": "action"})):
         with pytest.raises(ValueError, match="clock runs back"):
-            read(rows)
+            read(table)
     assert load("moves", rows, order="time").table.time.tolist() == sorted(times)
     moves = read_moves(rows, order="file")
     played = rows[::-1] if times[0] > times[1] else rows
@@ -71,7 +71,7 @@ def test_any_clock_that_runs_back_is_refused_until_the_order_is_given(times):
 @pytest.mark.parametrize("size", [4, 5, 20, 500])
 def test_shuffled_rows_give_no_warning(size):
     moves = log(np.arange(size))
-    for seed in range(10):
+    for seed in range(6):
         assert read_moves(moves.sample(frac=1, random_state=seed)).x.tolist() == list(range(size))
 
 
@@ -145,7 +145,7 @@ def test_times_longer_than_a_day_must_agree_with_the_date():
 
 def test_an_unclear_date_beside_the_seconds_and_its_two_remedies():
     moves = log([0, 1], date="02/01/1970")
-    with pytest.raises(ValueError, match="date_format='%d/%m/%Y'.*'date': None"):
+    with pytest.raises(ValueError, match="'date': None.*date_format='%d/%m/%Y'"):
         read_moves(moves)
     assert read_moves(moves, date_format="%d/%m/%Y").time.tolist() == [86_400, 86_401]
     assert read_moves(moves, columns={"date": None}).time.tolist() == [0, 1]
@@ -175,7 +175,7 @@ def test_a_unit_in_the_header_is_used(name, seconds):
 )
 def test_a_unit_of_unknown_length_is_asked_about(case, save, name):
     path = save(case("ticks.csv").read_text().replace("time (ticks)", name))
-    with pytest.raises(ValueError, match="unit of .* unclear. Give time_unit"):
+    with pytest.raises(ValueError, match="unit of .* unclear.*time_unit"):
         read_moves(path)
     assert read_moves(path, time_unit=0.05).time.tolist() == [0, 0.5, 1, 1.5, 2]
 

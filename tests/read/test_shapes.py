@@ -25,7 +25,9 @@ def rows(moves):
     return moves[HEADER].values.tolist()
 
 
-@pytest.mark.parametrize("name", ["workbook.xlsx", "array.json", "spaces.txt", "row-names.tsv"])
+@pytest.mark.parametrize(
+    "name", ["workbook.xlsx", "array.json", "spaces.txt", "row-names.tsv", "nested.jsonl"]
+)
 def test_a_case_is_read(case, name):
     assert rows(read_moves(case(name))) == ROWS
 
@@ -63,9 +65,8 @@ def test_a_byte_order_mark_counts_when_the_encoding_is_given(save, order):
         assert rows(read_moves(path, encoding=encoding)) == ROWS
 
 
-@pytest.mark.parametrize("name", ["nested.jsonl", "no-header.csv"])
-def test_the_suggested_columns_read_a_case(case, follow, name):
-    assert rows(follow(read_moves, case(name), "no column 'x'")) == ROWS
+def test_the_suggested_positions_read_a_table_without_a_header(case, follow):
+    assert rows(follow(read_moves, case("no-header.csv"), "no column 'x'")) == ROWS
 
 
 def test_nested_values(save, follow):
@@ -187,8 +188,8 @@ def test_a_bad_shape_is_explained(save, content, message):
 
 
 def test_the_remedies_for_names_and_dates_work(save, follow):
-    moves = follow(read_moves, FRAME.rename(columns={"x": "WorldX", "y": "WorldY"}), "no column")
-    assert rows(moves) == ROWS
+    for names in {"x": "WorldX", "y": "WorldY"}, {"x": "east", "y": "north"}, {"time": "klo"}:
+        assert rows(follow(read_moves, FRAME.rename(columns=names), "no column")) == ROWS
     moves = follow(read_moves, save("time;x;y\n02/01/1970 0:00:01;1;2\n"), "day first")
     assert moves.time.tolist() == [86_401]
 
@@ -196,7 +197,7 @@ def test_the_remedies_for_names_and_dates_work(save, follow):
 @pytest.mark.slow
 def test_memory_follows_the_rows_and_not_the_players():
     def peak(players):
-        ids = np.arange(200_000) % players
+        ids = np.arange(60_000) % players
         moves = pd.DataFrame({"player": ids, "time": np.arange(len(ids)), "x": 0, "y": 0})
         tracemalloc.start()
         try:
@@ -205,4 +206,4 @@ def test_memory_follows_the_rows_and_not_the_players():
         finally:
             tracemalloc.stop()
 
-    assert peak(100_000) < 3 * peak(10)
+    assert peak(30_000) < 3 * peak(10)

@@ -8,11 +8,11 @@ import wire
 from pandas.testing import assert_frame_equal
 
 import playtrace as pt
-from playtrace.read import load, read_moves, several
+from playtrace.read import finding, load, read_moves
 from playtrace.support import workspace
 
 
-def table(times, player="a"):
+def table(times, player="ann"):
     rows = [f"{player},{time},{n * n},{n % 3}\n" for n, time in enumerate(times)]
     return "player,time,x,y\n" + "".join(rows)
 
@@ -20,12 +20,12 @@ def table(times, player="a"):
 def test_a_folder_may_mix_formats(save, tmp_path):
     save(table([1, 2]), "table.csv")
     save(wire.pcap(wire.stream(wire.session())), "capture.pcap")
-    save(wire.replay([wire.accepted(1, 2)]), "Ann.rrf")
+    save(wire.replay([wire.accepted(1, 2)]), "Bo.rrf")
     save(b"\0", ".DS_Store")
     reading = load("moves", tmp_path)
-    assert reading.table.player.tolist() == ["150001"] * 5 + ["Ann", "a", "a"]
+    assert reading.table.player.tolist() == ["150001"] * 5 + ["Bo", "ann", "ann"]
     assert reading.files[["format", "rows"]].T.to_dict("list") == {
-        "Ann.rrf": ["replay", 1],
+        "Bo.rrf": ["replay", 1],
         "capture.pcap": ["capture", 5],
         "table.csv": ["table", 2],
     }
@@ -67,7 +67,7 @@ def test_files_that_overlap_in_time_never_interleave(save):
         moves = read_moves(paths)
     assert moves.segment.tolist() == [0, 0, 0, 1, 1, 1, 2, 2, 2]
     assert moves.time.tolist() == list(range(9))
-    assert read_moves(paths, by_file=True).player.unique().tolist() == ["0/a", "1/a", "2/a"]
+    assert read_moves(paths, by_file=True).player.unique().tolist() == ["0/ann", "1/ann", "2/ann"]
 
 
 def test_nameless_players_of_like_named_files_stay_apart(save):
@@ -76,10 +76,37 @@ def test_nameless_players_of_like_named_files_stay_apart(save):
     assert moves.player.tolist() == ["mon/Ann", "tue/Ann", "tue/Bo.csv", "tue/Bo.tsv"]
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_a_copy_of_a_file_is_no_second_player(simulated, save, tmp_path, named):
+    log = pd.read_csv(simulated("match-1"))[:8].drop(columns=[] if named else "player")
+    for name, rows in {"a.csv": log, "a (1).csv": log, "b.csv": log.assign(x=log.x + 1)}.items():
+        save(rows.to_csv(index=False), name)
+    moves, files, notes = load("moves", tmp_path, by_file=named)
+    assert moves.player.unique().tolist() == (["a/1", "b/1"] if named else ["a", "b"])
+    assert files.format["a (1).csv"] == "skipped" and "a copy of a.csv" in notes[0]
+
+
+def test_only_the_folders_below_what_was_named_say_who_played(save, tmp_path):
+    (tmp_path / "name=trial1").mkdir()
+    for folder in "name=trial1/logs", "name=trial1":
+        paths = [save(f"time,x,y\n0,{x},2\n", f"{folder}/{x}.csv") for x in (1, 2)]
+        for source in paths, tmp_path / folder, tmp_path / folder / "*.csv":
+            assert load("moves", source).table.player.tolist() == ["1", "2"]
+    assert set(read_moves(tmp_path / "name=*" / "1.csv").player) == {"trial1"}
+
+
+def test_a_table_of_another_kind_is_skipped_unless_there_is_no_other(save, tmp_path, follow):
+    save("player,verb\nann,hit\n", "other.csv")
+    with pytest.warns(UserWarning, match="no time column"):
+        assert follow(pt.read_actions, tmp_path, "no column 'action'").action.tolist() == ["hit"]
+    save("player,time,action\nann,1,sit\n", "log.csv")
+    assert load("actions", tmp_path).files.format.tolist() == ["table", "skipped"]
+
+
 def test_reading_in_parallel_changes_nothing(monkeypatch):
     pattern = workspace.recordings() / "formats" / "*.gz"
     serial = read_moves(pattern, by_file=True)
-    monkeypatch.setattr(several, "_WORTH_PROCESSES_BYTES", 0)
+    monkeypatch.setattr(finding, "_WORTH_PROCESSES_BYTES", 0)
     assert_frame_equal(read_moves(pattern, by_file=True), serial)
 
 
@@ -110,7 +137,7 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "playtrace.read.captures" in loaded
-    assert not {"playtrace.read.tables", "playtrace.read.order", "pooch"} & set(loaded)
+    assert not {"playtrace.read.tables", "pooch"} & set(loaded)
 
 
 def test_nothing_to_read(tmp_path):

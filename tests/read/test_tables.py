@@ -114,17 +114,9 @@ def test_columns_settles_the_names(save, columns):
     assert read_moves(save("Who,time,y,x\n" + BODY), columns=columns).values.tolist() == ROWS
 
 
-def test_the_plainest_name_wins(save):
-    moves = read_moves(save("name,char_id,time,pos_x,x,y\nAnn,1,0,2,3,4\n"))
-    assert moves.values.tolist() == [["1", 0, 0, 3, 4]]
-
-
 def test_without_a_player_column_the_file_is_one_player(save):
     assert read_moves(save("time,x,y\n0,1,2\n", "Ann.csv")).player.tolist() == ["Ann"]
-    path = save("who,time,x,y\n" + BODY)
-    with pytest.raises(ValueError, match="'who' seems to tell players apart"):
-        read_moves(path)
-    assert set(read_moves(path, columns="player=").player) == {"log"}
+    assert set(read_moves(save("who,time,x,y\n" + BODY), columns="player=").player) == {"log"}
 
 
 def test_maps_gaps_and_jumps_start_segments():
@@ -218,7 +210,7 @@ def test_a_decimal_mark_can_be_given(save):
 
 
 def test_a_clock_too_coarse_for_the_moves_is_reported(save):
-    with pytest.warns(UserWarning, match="80% of moves.*coarse clock"):
+    with pytest.warns(UserWarning, match="80% of rows.*coarse clock"):
         times_of(save, [n // 5 for n in range(501)])
 
 

@@ -144,6 +144,21 @@ def test_a_flag_gives_bots_and_humans(save, flags):
         assert read_labels(source).label.tolist() == ["bot", "human"]
 
 
-def test_a_label_column_that_is_named_keeps_its_values():
-    table = pd.DataFrame({"player": ["a", "b"], "is_bot": [1, 0]})
-    assert read_labels(table, columns="label=is_bot").label.tolist() == ["1", "0"]
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("is_bot", ["bot", "human"]),
+        ("Cheater", ["bot", "human"]),
+        ("is_human", ["human", "bot"]),
+        ("premium", ["1", "0"]),
+    ],
+)
+def test_a_chosen_flag_gives_bots_and_humans_if_its_name_says_which(name, labels):
+    table = pd.DataFrame({"player": ["a", "b"], name: [1, 0]})
+    assert read_labels(table, columns={"label": name}).label.tolist() == labels
+    assert read_labels(table, levels=[name])[name].tolist() == ["1", "0"]
+
+
+@pytest.mark.parametrize("rows", ["a,bot\nb,human\nSum,bot", "a,human\nSum,bot", "a,1\nb,2\nSum,2"])
+def test_a_player_called_sum_keeps_their_label(save, rows):
+    assert "Sum" in read_labels(save("player,label\n" + rows)).index

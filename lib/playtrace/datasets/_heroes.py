@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from playtrace.datasets._blizzard import POINTS_PER_UNIT, orders_of
+from playtrace.support.aliases import Moves
 
 _LOOPS_PER_S = 16
 
 
-def heroes(clicks_only: bool = False) -> pd.DataFrame:
+def heroes(clicks_only: bool = False) -> Moves:
     """The moves of 132 people in 17 games of Heroes of the Storm. None of them is a bot.
 
     A player is one person in one game, named like ``person 007 game 01``, so
@@ -26,9 +27,11 @@ def heroes(clicks_only: bool = False) -> pd.DataFrame:
     """
     orders = orders_of("heroes", "heroprotocol").query("walk == 1")
     orders = orders.assign(person=pd.factorize(orders.person)[0] + 1)  # as they first move
-    orders = orders[orders.click >= clicks_only].sort_values(["person", "game"], ignore_index=True)
-    logs = orders.groupby(["person", "game"]).size()
-    names = pd.Index([f"person {person:03} game {game:02}" for person, game in logs.index])
+    if clicks_only:
+        orders = orders.query("click == 1")
+    orders = orders.sort_values(["person", "game"], ignore_index=True)
+    sizes = orders.groupby(["person", "game"]).size()
+    names = pd.Index([f"person {person:03} game {game:02}" for person, game in sizes.index])
     place = (orders[["x", "y"]] / POINTS_PER_UNIT).round().astype(np.int64)
     time = orders.loop / _LOOPS_PER_S
-    return pd.DataFrame({"player": names.repeat(logs), "segment": 0, "time": time, **place})
+    return pd.DataFrame({"player": names.repeat(sizes), "segment": 0, "time": time, **place})

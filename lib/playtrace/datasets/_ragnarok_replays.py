@@ -4,9 +4,10 @@ import pandas as pd
 
 from playtrace.datasets._download import fetch
 from playtrace.read import read_moves
+from playtrace.support.aliases import Moves
 
 
-def ragnarok_replays() -> pd.DataFrame:
+def ragnarok_replays() -> Moves:
     """The moves in two public Ragnarok Online replays, presumably a person's.
 
     ``replay 1`` lasts 467 s and ``replay 2`` 32 s; time runs from each one's start. From

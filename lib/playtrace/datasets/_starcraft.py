@@ -4,11 +4,14 @@ import pandas as pd
 
 from playtrace.datasets._blizzard import POINTS_PER_UNIT, orders_of
 from playtrace.datasets._download import SOURCES
+from playtrace.support.aliases import Moves
 
-_LOOPS_PER_S, _SECONDS, _LEAST_MOVES = 22.4, 600, 100
+_LOOPS_PER_S = 22.4
+_SECONDS = 600
+_LEAST_ORDERS = 100
 
 
-def starcraft(every_order: bool = False) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+def starcraft(every_order: bool = False) -> tuple[Moves, pd.Series, pd.Series]:
     """14 logs of 7 bot programs and 34 logs of 31 people, all playing StarCraft II.
 
     A log is one user's orders to a point on the ground in a game's first 600 s, if there are 100.
@@ -33,23 +36,30 @@ def starcraft(every_order: bool = False) -> tuple[pd.DataFrame, pd.Series, pd.Se
     labels, groups : Series
         By player: ``bot`` or ``human``, and the person or program, like ``person 07``.
     """
-    orders, source = orders_of("starcraft", "s2protocol"), SOURCES["starcraft"]
-    orders = orders[orders.loop <= _SECONDS * _LOOPS_PER_S]
+    source = SOURCES["starcraft"]
     replays = [name for name in source["files"] if name.endswith(".SC2Replay")]
-    logs, who, people = {}, {}, dict[int, int]()
+    orders = orders_of("starcraft", "s2protocol")
+    orders = orders[orders.loop <= _SECONDS * _LOOPS_PER_S]
+    people: dict[int, int] = {}
+    logs = []
     for (game, user, person), log in orders.groupby(["game", "user", "person"]):
-        programs = source["programs"].get(replays[game - 1])  # None in a game of people
-        if len(log) < _LEAST_MOVES or programs and str(user) not in programs:
+        if len(log) < _LEAST_ORDERS:
             continue
-        if programs:
-            label, group = "bot", f"program {programs[str(user)]}"
+        programs = source["programs"].get(replays[game - 1])
+        if not programs:  # a game of people
+            label = "human"
+            group = f"person {people.setdefault(person, len(people) + 1):02}"
+        elif str(user) in programs:
+            label = "bot"
+            group = f"program {programs[str(user)]}"
         else:
-            label, group = "human", f"person {people.setdefault(person, len(people) + 1):02}"
-        if not every_order:
-            log = log.drop_duplicates("loop")
-        logs[name := f"{group} game {game:02}"], who[name] = log, (label, group)
-    rows = pd.concat(logs, names=["player"]).sort_index().reset_index("player", drop=False)
+            continue
+        logs.append(log.assign(player=f"{group} game {game:02}", label=label, group=group))
+
+    rows = pd.concat(logs).sort_values("player", kind="stable", ignore_index=True)
+    if not every_order:
+        rows = rows.drop_duplicates(["player", "loop"], ignore_index=True)
     moves = rows[["player"]].assign(segment=0, time=rows.loop / _LOOPS_PER_S)
-    moves = moves.join(rows[["x", "y"]] / POINTS_PER_UNIT).reset_index(drop=True)
-    players = pd.DataFrame(who, ["label", "group"]).T.rename_axis("player").sort_index()
+    moves = moves.join(rows[["x", "y"]] / POINTS_PER_UNIT)
+    players = rows.groupby("player").first()
     return moves, players.label, players.group

@@ -1,8 +1,8 @@
 """Files to tables: packet captures, replays, and users' own tables.
 
-`sources` makes one table of what `logs` reads from each file. A capture goes through `pcap`, `tcp`,
-`connections` and `captures`. The rest is loaded only when it is needed: `replays`, the subpackage
-`tables`, `several` for folders and lists, and `order`, which sorts rows and joins files.
+`sources` is the way in. It has `finding` list the files and read each into a `logs.Log`, and
+`order` join those. A capture goes through `pcap`, `tcp`, `connections` and `captures`, and a replay
+through `replays`. The subpackage `tables` is loaded only when a table is read.
 """
 
 from playtrace.read.captures import capture_packets, capture_payloads

@@ -1,6 +1,5 @@
 """Find the game's connections in a capture, and follow each to its end."""
 
-import os
 from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,8 +11,11 @@ from playtrace.read import ragnarok
 from playtrace.read.connections import LOST, MOVES_AS_PROOF, Connection
 from playtrace.read.errors import some
 from playtrace.read.files import Input, opened
+from playtrace.read.logs import Log, starts
+from playtrace.read.options import Options
 from playtrace.read.pcap import Flow, tcp_segments
 from playtrace.read.versions import Client, candidates
+from playtrace.support.aliases import FilePath
 
 MAX_OTHER_STREAMS = 10_000  # remembered at once; the longest silent is forgotten first
 _COPY_WITHIN_S = 0.3  # of its original, when a connection is seen on two interfaces
@@ -22,28 +24,34 @@ _COPY_WITHIN_S = 0.3  # of its original, when a connection is seen on two interf
 def _once(found: list[Connection]) -> list[Connection]:
     """Of a connection that was seen twice, as on both sides of NAT, the fuller copy."""
     kept: dict[bytes, list[Connection]] = {}
-    for one in sorted(found, key=lambda connection: -len(connection.packets) + connection.lost):
-        key = one.opening[:19] if one.connected else b"".join(p[2] for p in one.packets[:3])
-        begin, end = one.stream.first - _COPY_WITHIN_S, one.stream.time + _COPY_WITHIN_S
-        if not any(begin < c.stream.time and c.stream.first < end for c in kept.get(key, [])):
-            kept.setdefault(key, []).append(one)
-    return [connection for copies in kept.values() for connection in copies]
+    for one in sorted(found, key=lambda connection: connection.lost - len(connection.packets)):
+        # Copies begin with the same connect packet, or failing that with the same three packets.
+        first_packets = b"".join(data for _, _, data in one.packets[:3])
+        alike = kept.setdefault(one.opening[:19] if one.connected else first_packets, [])
+        begin = one.stream.first_time - _COPY_WITHIN_S
+        end = one.stream.last_time + _COPY_WITHIN_S
+        if not any(
+            begin < each.stream.last_time and each.stream.first_time < end for each in alike
+        ):
+            alike.append(one)
+    return [connection for alike in kept.values() for connection in alike]
 
 
-def _follow(file: Input, clients: Sequence[Client], notes: list[str]) -> list[Connection]:
-    """The game's connections."""
+def _follow(
+    file: Input, clients: Sequence[Client], notes: list[str], snap_lengths: list[int]
+) -> list[Connection]:
+    """Every connection of the game, and the other streams that were heard from last."""
     found: list[Connection] = []
     games: dict[Flow, Connection] = {}
     others: OrderedDict[Flow, Connection] = OrderedDict()
-    cuts: list[int] = []
-    for time, flow, sequence, flags, data in tcp_segments(file, notes, cuts):
+    for time, flow, sequence, flags, data in tcp_segments(file, notes, snap_lengths):
         opens = bool(flags & TH_SYN)
-        if flags & TH_RST or not (data or flags & (TH_SYN | TH_FIN)):  # a reset may carry text
+        if flags & TH_RST or not (data or opens or flags & TH_FIN):  # a reset may carry text
             continue
-        sequence = (sequence + opens) % 2**32
+        sequence = (sequence + opens) % 2**32  # opening counts as one byte
         connection = games.get(flow) or others.get(flow)
-        if connection is None or opens and sequence != connection.stream.start:
-            from_server = flags & TH_ACK if opens else (*flow[2:], *flow[:2]) in games
+        if connection is None or (opens and sequence != connection.stream.start):
+            from_server = flags & TH_ACK if opens else flow[2:] + flow[:2] in games
             connection = Connection(flow, sequence, [] if from_server else clients, opens)
             others[flow] = connection
             games.pop(flow, None)
@@ -56,31 +64,46 @@ def _follow(file: Input, clients: Sequence[Client], notes: list[str]) -> list[Co
                 found.append(connection)
             elif len(others) > MAX_OTHER_STREAMS:
                 others.popitem(last=False)
-    for connection in [*found, *others.values()]:
+    found += others.values()
+    for connection in found:
         connection.receive(connection.stream.take(ended=True))
         if connection.rest:
             connection.lose(len(connection.rest), "an incomplete last packet")
-    found += [connection for connection in others.values() if connection.believed]
-    unread = [c for c in others.values() if not c.believed and (c.stream.delivered or c.done)]
+    return found
 
-    snap = [f"packets were cut at a snap length of {n} bytes; capture with -s 0" for n in cuts]
-    if not found:
-        damage = "".join(f" ({note})" for note in [*notes, *snap])
+
+def _game_connections(file: Input, clients: Sequence[Client], notes: list[str]) -> list[Connection]:
+    """Each connection of the game once. `notes` gets what could not be read of them."""
+    snap_lengths: list[int] = []
+    connections = _follow(file, clients, notes, snap_lengths)
+    games = [each for each in connections if each.believed]
+    unread = [
+        each for each in connections if not each.believed and (each.stream.delivered or each.done)
+    ]
+    snapped = [
+        f"packets were cut at a snap length of {length} bytes; capture with -s 0"
+        for length in snap_lengths
+    ]
+    if not games:
+        damage = "".join(f" ({note})" for note in notes + snapped)
         raise ValueError(f"{_why_no_game(unread, clients)}{damage}.")
-    servers, found = {connection.flow[2:] for connection in found}, _once(found)
-    if missed := [c.player for c in unread if c.flow[2:] in servers]:
+
+    servers = {each.server for each in games}
+    games = _once(games)
+    if missed := [each.player for each in unread if each.server in servers]:
         notes.append(
             f"skipped {len(missed)} connection(s) to the game's server ({some(missed)}): begun "
             "before the capture, or of another version. Give `client` or `keys`"
         )
-    if midway := [c.lost for c in found if not c.connected]:
+    if midway := [each.lost for each in games if not each.connected]:
         notes.append(
             f"{len(midway)} connection(s) began before the capture, so the player is named by "
             f"address; skipped {sum(midway):,} bytes to find a packet's start"
         )
-    if troubles := [connection.trouble() for connection in found if connection.fault]:
-        notes += [f"{len(troubles)} connection(s) read in part: {some(troubles, 3, ' | ')}", *snap]
-    return found
+    if troubles := [each.trouble() for each in games if each.fault]:
+        notes.append(f"{len(troubles)} connection(s) read in part: {some(troubles, 3, ' | ')}")
+        notes += snapped
+    return games
 
 
 def _why_no_game(others: list[Connection], clients: Sequence[Client]) -> str:
@@ -102,40 +125,72 @@ def _why_no_game(others: list[Connection], clients: Sequence[Client]) -> str:
 
 def read_capture(file: Input, clients: Sequence[Client], notes: list[str]) -> pd.DataFrame:
     """Every tracked action: player, segment, time, action, and x and y where it is a walk."""
-    rows, segment = list[tuple[str, int, float, str, int, int]](), 0
-    for connection in _follow(file, clients, notes):
-        client, player, before = connection.clients[0], connection.player, len(rows)
+    rows: list[tuple[str, int, float, str, int, int]] = []
+    segment = 0
+    for connection in _game_connections(file, clients, notes):
+        client = connection.client
+        player = connection.player
+        has_moved = False
         segment += 1
         for packet in connection.packets:
-            segment += packet is LOST
-            if event := ragnarok.event(client, packet):
-                segment += event[1] == "maploaded"
+            if packet is LOST:
+                segment += 1
+            elif event := ragnarok.event(client, packet):
+                action = event[1]
+                segment += action == "maploaded"
+                has_moved |= action == "walk"
                 rows.append((player, segment, *event))
-        if not any(row[3] == "walk" for row in rows[before:]):
+        if not has_moved:
             notes.append(f"player {player} makes no move, read as client {client.name}")
     return pd.DataFrame(rows, columns=["player", "segment", "time", "action", "x", "y"])
 
 
-def capture_payloads(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """To look at: the `time` (seconds from the first) and raw `payload` of each TCP segment."""
-    with opened(Path(path)) as file:
-        rows = [(time, data) for time, *_, data in tcp_segments(file, [], []) if data]
-    table = pd.DataFrame(rows, columns=["time", "payload"])
+def as_log(file: Input, options: Options) -> Log:
+    """A capture's moves or actions."""
+    notes: list[str] = []
+    table = read_capture(file, options.clients, notes)
+    if options.kind == "moves":
+        table = table[table.action == "walk"]
+    else:
+        table["segment"] -= (table.action == "maploaded").cumsum()  # a teleport ends no session
+        table = table[~table.action.isin(["connect", "maploaded"])]
+    if table.empty:
+        raise ValueError(f"no {options.kind}: {'; '.join(notes)}. Check `client`.")
+
+    table = table.astype({"player": "category", "action": "category"})
+    table = table.sort_values(["player", "time"], kind="stable")
+    # Sorting has interleaved two connections if a segment starts a second time.
+    for player in table.player[starts(table, "segment") & table.segment.duplicated()]:
+        raise ValueError(f"player {player} is connected twice at once. Split it by server.")
+    return Log("capture", table, notes, {"client", "keys"})
+
+
+def _from_zero(rows: Sequence[tuple], header: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=header)
     return table.assign(time=table.time - table.time.min())
 
 
-def capture_packets(path: str | os.PathLike[str]) -> pd.DataFrame:
+def capture_payloads(path: FilePath) -> pd.DataFrame:
+    """To look at: the `time` (seconds from the first) and raw `payload` of each TCP segment."""
+    with opened(Path(path)) as file:
+        rows = [(time, data) for time, *_, data in tcp_segments(file, [], []) if data]
+    return _from_zero(rows, ["time", "payload"])
+
+
+def capture_packets(path: FilePath) -> pd.DataFrame:
     """To look at: each packet that a client sent, with its `time`, `id`, `meaning` and `bytes`.
 
     Time is in seconds from the first packet. Moves also have `x` and `y`.
     """
-    rows = []
     with opened(Path(path)) as file:
-        for connection in _follow(file, candidates(), []):
-            for time, number, data in (p for p in connection.packets if p is not LOST):
-                event = ragnarok.event(connection.clients[0], (time, number, data))
-                meaning = event[1] if event else ""
-                cell = event[2:] if event and meaning == "walk" else (None, None)
+        connections = _game_connections(file, candidates(), [])
+    rows = []
+    for connection in connections:
+        for packet in connection.packets:
+            if packet is not LOST:
+                time, number, data = packet
+                _, meaning, x, y = ragnarok.event(connection.client, packet) or (time, "", 0, 0)
+                cell = (x, y) if meaning == "walk" else (None, None)
                 rows.append((time, f"{number:#06x}", meaning, data.hex(" "), *cell))
-    table = pd.DataFrame(rows, columns=["time", "id", "meaning", "bytes", "x", "y"])
-    return table.assign(time=table.time - table.time.min()).astype({"x": "Int64", "y": "Int64"})
+    table = _from_zero(rows, ["time", "id", "meaning", "bytes", "x", "y"])
+    return table.astype({"x": "Int64", "y": "Int64"})

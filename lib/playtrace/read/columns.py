@@ -1,8 +1,10 @@
 """The `columns` option, with which a user names the columns of a table."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
-Columns = Mapping[str, str | int | None]
+#: From a role, such as ``"player"``, to a column's name or position. None says that there is none.
+Columns: TypeAlias = Mapping[str, str | int | None]
 
 
 def as_mapping(columns: Columns | str | None) -> Columns:
@@ -13,7 +15,10 @@ def as_mapping(columns: Columns | str | None) -> Columns:
     """
     if not isinstance(columns, str):
         return columns or {}
-    pairs = [[side.strip() for side in pair.split("=", 1)] for pair in columns.split(",")]
-    if any(len(pair) < 2 for pair in pairs):
-        raise ValueError(f"columns must be like 'player=who,x=east', not {columns!r}.")
-    return {ours: None if own.lower() in ("", "none") else own for ours, own in pairs}
+    mapping = {}
+    for pair in columns.split(","):
+        role, equals, name = map(str.strip, pair.partition("="))
+        if not equals:
+            raise ValueError(f"columns must be like 'player=who,x=east', not {columns!r}.")
+        mapping[role] = None if name.lower() in ("", "none") else name
+    return mapping

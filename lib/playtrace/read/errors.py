@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
-#: Keyword arguments of `read_moves`, `read_actions` or `read_labels`.
+from playtrace.read.columns import Columns
+
+#: One keyword argument of `read_moves`, `read_actions` or `read_labels`.
 Answer: TypeAlias = dict[str, Any]
 
 
@@ -13,7 +16,7 @@ class LimitError(ValueError):
 
 
 class NeedsUser(ValueError):
-    """The file is sound, but the user must say more about it. Such a file is never skipped."""
+    """The file is sound, but the user must say more about it. Such a file is not skipped."""
 
 
 class Ambiguous(NeedsUser):
@@ -37,19 +40,32 @@ class Ambiguous(NeedsUser):
     options: list[Answer]
 
 
-def ask(doubt: str, answers: Mapping[str, Answer]) -> NoReturn:
+class NoColumn(Ambiguous):
+    """A table lacks a column. It may be no log at all, so it is skipped if it was only found."""
+
+
+def ask(doubt: str, answers: Mapping[str, Answer], kind: type[Ambiguous] = Ambiguous) -> NoReturn:
     """Raise `Ambiguous`. Each of the `answers` is keyed by the words that say when to give it."""
-    choices = []
-    for when, answer in answers.items():
-        arguments = ", ".join(f"{name}={value!r}" for name, value in answer.items())
-        choices.append(f"{arguments} {when}")
-    error = Ambiguous(f"{doubt}. Give {', or '.join(choices)}.")
+    choices = [
+        f"{name}={value!r} {when}"
+        for when, answer in answers.items()
+        for name, value in answer.items()
+    ]
+    error = kind(f"{doubt}. Give {', or '.join(choices)}.")
     error.options = list(answers.values())
     raise error
 
 
+def ask_columns(
+    doubt: str, chosen: Columns, answers: Mapping[str, Columns], kind: type[Ambiguous] = Ambiguous
+) -> NoReturn:
+    """Like `ask`, for answers that each add to the columns that the user has already `chosen`."""
+    merged = {when: {"columns": {**chosen, **columns}} for when, columns in answers.items()}
+    ask(doubt, merged, kind)
+
+
 @contextmanager
-def naming(source: object) -> Iterator[None]:
+def naming(source: str | Path) -> Iterator[None]:
     """Begin the message of any ValueError in the block with the name of its `source`."""
     try:
         yield

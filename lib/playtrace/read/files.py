@@ -6,28 +6,36 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import IO, TypeAlias
 
 from playtrace.read.errors import LimitError, naming
 
 MAX_UNPACKING_RATIO = 200  # real logs and captures shrink 3 to 30 times
 ALWAYS_UNPACKED_BYTES = 64 << 20
 MAX_WHOLE_FILE_BYTES = 2 << 30  # tables and replays are held in memory; captures are streamed
-_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+_Stream: TypeAlias = IO[bytes] | BufferedIOBase
+#: How to open a packed file, by its first bytes.
+_PACKINGS: dict[bytes, Callable[[BufferedReader], _Stream]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 
 
 class Input:
-    """The unpacked bytes of a file, counted so that a bomb is stopped early."""
+    """The unpacked bytes of a file, counted so that one that unpacks without end is stopped."""
 
-    def __init__(self, stream: Any, packed_size: int) -> None:
+    def __init__(self, stream: _Stream, packed_size: int) -> None:
         self.stream = stream
-        self.packed_size, self.position = packed_size, 0
+        self.packed_size = packed_size
+        self.position = 0
         self.limit = max(ALWAYS_UNPACKED_BYTES, MAX_UNPACKING_RATIO * packed_size)
-        self.head = stream.read(32)
+        self.head = stream.read(32)  # enough to tell the format
         stream.seek(0)
 
     def read(self, size: int) -> bytes:
@@ -43,27 +51,33 @@ class Input:
     def read_all(self) -> bytes:
         parts: list[bytes] = []
         while max(self.packed_size, self.position) <= MAX_WHOLE_FILE_BYTES:
-            if not (part := self.read(max(self.packed_size, 1 << 20))):
+            part = self.read(max(self.packed_size, 1 << 20))
+            if not part:
                 return b"".join(parts)
             parts.append(part)
         raise LimitError(f"it holds over {MAX_WHOLE_FILE_BYTES >> 30} GiB. Split it.")
 
 
-def _unpacked(raw: Any) -> Any:
-    magic = raw.peek(5)
-    if not magic.startswith(b"PK\3\4"):
-        return next((p.open(raw) for start, p in _PACKINGS.items() if magic.startswith(start)), raw)
-    try:
-        archive = zipfile.ZipFile(raw)
-        names = [n for n in archive.namelist() if not re.search(r"(^|/)\.|/$", n)]
-        if {"[Content_Types].xml", "mimetype"} & {*names}:  # a workbook
-            raw.seek(0)
-            return raw
-        if len(names) != 1:
-            raise ValueError(f"the archive holds {len(names)} files. Unpack it into a folder.")
-        return archive.open(names[0])
-    except RuntimeError as error:  # a password, or a rare method
-        raise ValueError(f"{error}. Unpack it first.") from None
+def _unzipped(raw: BufferedReader) -> _Stream:
+    """The one visible file in a zip archive. A workbook is such an archive too, and stays whole."""
+    archive = zipfile.ZipFile(raw)
+    names = [name for name in archive.namelist() if not re.search(r"(^|/)\.|/$", name)]
+    if "[Content_Types].xml" in names or "mimetype" in names:
+        raw.seek(0)
+        return raw
+    if len(names) != 1:
+        raise ValueError(f"the archive holds {len(names)} files. Unpack it into a folder.")
+    return archive.open(names[0])
+
+
+def _unpacked(raw: BufferedReader) -> _Stream:
+    for start, unpack in (_PACKINGS | {b"PK\3\4": _unzipped}).items():
+        if raw.peek(5).startswith(start):
+            try:
+                return unpack(raw)
+            except RuntimeError as error:  # a password, or a rare method
+                raise ValueError(f"{error}. Unpack it first.") from None
+    return raw
 
 
 @contextmanager
@@ -76,8 +90,10 @@ def opened(path: Path) -> Iterator[Input]:
                 if not file.head:
                     raise ValueError("the file is empty. Record or export it again.")
                 yield file
-        except _DAMAGE as error:
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             if isinstance(error, OSError) and error.errno:
                 raise ValueError(f"{error.strerror}. Check the path.") from None
-            cause = f"the workbook, zip, bzip2, xz or gzip data is damaged ({error})"
-            raise ValueError(f"{cause}. Save it as CSV, or copy it again.") from None
+            raise ValueError(
+                f"the workbook, zip, bzip2, xz or gzip data is damaged ({error}). Save it as CSV, "
+                "or copy it again."
+            ) from None

@@ -4,76 +4,102 @@ Sorting alone would hide three things. An export may be *newest first*, and its 
 times are then backwards too. Rows may have been *exported twice*. And a *clock may restart*, so
 that sorting shuffles two rounds together.
 
-A player's rows come in parts: files, named segments, or runs between the places where the clock
+A player's rows come in *parts*: files, named segments, or runs between the places where the clock
 runs back. Rows that one part repeats from another are dropped. Parts that still overlap in time
 take turns if each has a clock of its own, and are refused if that is in doubt.
+
+A table's index holds each row's number in its file, so sorting by it restores the file's order.
 """
+
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from playtrace.read.errors import ask, some
-from playtrace.read.logs import COLUMNS, UNIX_SECONDS, Options, starts
+from playtrace.read.errors import Answer, ask, some
+from playtrace.read.logs import COLUMNS, UNIX_FROM_S, starts
+from playtrace.read.options import Options
 
 _CHANCE_REPEATS = 3  # rows in which two parts may agree by chance, if their clocks start from 0
+#: An id that names a place in a match, which anyone may take in the next.
+_SEAT = (
+    r"(?:\d\d?|[A-Z]|(?i:p\d\d?|(player|seat|slot|side|team|user|client|agent)[ _#-]?(\d\d?|[a-d])?"
+    "|red|blue|white|black|left|right|home|away|host|guest|local|me))"
+)
 
 
-def _restarts(
-    table: pd.DataFrame, given: np.ndarray, order: np.ndarray, own: np.ndarray
-) -> pd.Index:
-    """The rows at which a player's clock ran back, for more than a row that came late.
+def _restarts(time: np.ndarray, key: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """For each step from one row to the next, whether a clock was restarted or set back there.
 
-    `given` lists the rows player by player as they came, `own` their players, and `order` the rows
-    by time. Sorting in a late row parts two pairs of neighbours; a second clock parts many.
+    Each key's rows are together, as they came, and `order` would sort them by time. The clock also
+    runs back at a row that was only written late. But sorting such a row in parts two pairs of
+    neighbours, while sorting a second clock into the first parts many.
     """
-    step, same = np.diff(table.time.to_numpy()[given]), own[1:] == own[:-1]
-    back, on, place = same & (step < 0), same & (step > 0), np.empty_like(order)
+    step = np.diff(time)
+    owner = key[1:]
+    same_key = np.diff(key) == 0
+    back = same_key & (step < 0)
+    forward = same_key & (step > 0)
+    place = np.empty_like(order)
     place[order] = np.arange(len(order))
-    parted = np.bincount(own[1:], on & (np.diff(place[given]) != 1))
-    falls = np.bincount(own[1:], back)
+    parted = np.bincount(owner, forward & (np.diff(place) != 1))
+    falls = np.bincount(owner, back)
+
     # Where late rows are common, a few come together by chance: it then takes far more.
-    beyond_chance = parted.sum() > min(3 * falls.sum(), on.sum() / 2)
-    odd = parted > (2 * falls + 1 if beyond_chance else 3 * falls + 20)
-    if table.time.min() < UNIX_SECONDS[0]:  # a counter may wrap, and fall far
-        odd |= np.bincount(own[1:], step * (back + 2.0 * on)) < 0
-    return table.index[given[1:][back & odd[own[1:]]]]
+    beyond_chance = parted.sum() > min(3 * falls.sum(), forward.sum() / 2)
+    has_two_clocks = parted > (2 * falls + 1 if beyond_chance else 3 * falls + 20)
+    if time.min() < UNIX_FROM_S:  # a counter that wraps falls over twice as far as it has risen
+        has_two_clocks |= np.bincount(owner, step * (back + 2.0 * forward)) < 0
+        return back & has_two_clocks[owner]
+
+    # When summer time ends, local time goes through the same hour again. Play need not overlap.
+    hour_repeats = (step < -1800) & (np.diff(time // 3600) == 0)
+    return back & (has_two_clocks[owner] | hour_repeats)
 
 
-def _sorted(table: pd.DataFrame, key: np.ndarray) -> tuple[pd.DataFrame, pd.Index]:
-    """Sort by `key` and time, and list the `_restarts`.
+def _sorted(table: pd.DataFrame, keys: pd.Series) -> tuple[pd.DataFrame, list[int]]:
+    """Sort by the whole numbers `keys` and by time. Also lists the rows where a clock restarts.
 
-    Rows that came newest first get their numbers negated, so that sorting by them undoes the rest.
+    Rows that came newest first get their numbers negated, so that the index still gives the order
+    of play.
     """
+    key = keys.to_numpy()
     time = table.time.to_numpy()
     if np.where(key[1:] == key[:-1], time[1:] >= time[:-1], key[1:] > key[:-1]).all():
-        return table, table.index[:0]
+        return table, []
 
     # Put each key's rows together as they came, and count how often time falls and rises.
-    given = np.argsort(key, kind="stable")
-    own, time = key[given], time[given]
-    same = own[1:] == own[:-1]
-    back, on = same & (time[1:] < time[:-1]), same & (time[1:] > time[:-1])
-    falls, rises = np.count_nonzero(back), np.count_nonzero(on)
+    grouped = np.argsort(key, kind="stable")
+    key = key[grouped]
+    time = time[grouped]
+    same_key = key[1:] == key[:-1]
+    back = same_key & (time[1:] < time[:-1])
+    falls = np.count_nonzero(back)
+    rises = np.count_nonzero(same_key & (time[1:] > time[:-1]))
 
     # Newest first: time mostly falls, and more often than a restart for each key would explain.
-    if falls > 3 * rises and falls > min(len(key) - same.sum(), same.sum() / 20):
-        return _sorted(table.set_axis(-table.index)[::-1], key[::-1])
+    steps = np.count_nonzero(same_key)
+    if falls > 3 * rises and falls > min(len(key) - steps, steps / 20):
+        return _sorted(table.set_axis(-table.index)[::-1], keys[::-1])
 
     # Sort only the keys that need it.
-    order, unsorted = given.copy() if falls else given, pd.unique(own[1:][back])
-    for a, b in zip(own.searchsorted(unsorted), own.searchsorted(unsorted, "right"), strict=True):
-        within = time[a:b].argsort(kind="stable")
-        order[a:b], time[a:b] = given[a:b][within], time[a:b][within]
+    order = np.arange(len(key))
+    unsorted = pd.unique(key[1:][back])
+    for rows in map(slice, key.searchsorted(unsorted), key.searchsorted(unsorted, "right")):
+        order[rows] = rows.start + time[rows].argsort(kind="stable")
 
     # A fall says something only in rows that were neither shuffled nor listed action by action.
     mostly_in_order = bool(rises > 2 * falls > 0)
     if mostly_in_order and "action" in table:
-        changes = (starts(table.action.iloc[given])[1:] & same).sum()
+        changes = np.sum(starts(table.take(grouped), "action")[1:] & same_key)
         mostly_in_order = not falls <= changes < 2 * falls
-    restarts = _restarts(table, given, order, own) if mostly_in_order else table.index[:0]
-    columns = {name: time if name == "time" else table[name].values[order] for name in table}
-    return pd.DataFrame(columns, table.index[order], copy=False), restarts
+    restarts = grouped[1:][_restarts(time, key, order)] if mostly_in_order else []
+    return table.take(grouped[order]), list(table.index[restarts])
+
+
+def _by_player(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
+    return _sorted(table, table.player.cat.codes)
 
 
 def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFrame, pd.Series]:
@@ -82,24 +108,33 @@ def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFra
     They go by their first times, or `as_given` where they overlap. Also returns, by player, the
     seconds of each overlap: 0 for parts that only touch.
     """
-    # Find where each part begins and ends, and by how much it overlaps the one before.
-    first = np.flatnonzero(starts(table.player, table[part]))
-    sizes = np.diff(first, append=len(table))
-    time, player = table.time.to_numpy(), table.player.cat.codes.to_numpy()[first]
-    begin, end, shift = time[first], time[first + sizes - 1], np.zeros(len(first))
+    first_rows = np.flatnonzero(starts(table, "player", part))
+    sizes = np.diff(first_rows, append=len(table))
+    time = table.time.to_numpy()
+    player = table.player.array.codes[first_rows]
+    begin = time[first_rows]
+    end = time[first_rows + sizes - 1]
+
     order = np.lexsort((end, begin, player))
     overlap = pd.Series(end[order[:-1]] - begin[order[1:]], player[order[1:]])
     overlap = overlap[(np.diff(player[order]) == 0) & (overlap >= 0)]
+    if as_given:
+        turn = np.where(np.isin(player, overlap.index), first_rows, begin)
+        order = np.lexsort((turn, player))
 
     # Move each part that overlaps to a second after the end of the one before.
-    if as_given:
-        order = np.lexsort((np.where(np.isin(player, overlap.index), first, begin), player))
-    for before, after in zip(order, order[1:], strict=False) if len(overlap) else ():
-        if player[before] == player[after] and begin[after] < end[before] + shift[before]:
-            shift[after] = end[before] + shift[before] + 1 - begin[after]
-    rows = np.argsort(np.repeat(np.argsort(order), sizes), kind="stable")
-    table = table.assign(time=time + np.repeat(shift, sizes)).take(rows)
+    shift = np.zeros(len(order))
+    for before, after in pairwise(order):
+        free_from = end[before] + shift[before]
+        if player[before] == player[after] and begin[after] < free_from:
+            shift[after] = free_from + 1 - begin[after]
+    rows = np.argsort(order.argsort().repeat(sizes), kind="stable")
+    table = table.assign(time=time + shift.repeat(sizes)).take(rows)
     return table, overlap.set_axis(table.player.cat.categories[overlap.index])
+
+
+def _overlaps(table: pd.DataFrame, part: str) -> pd.Series:
+    return _in_turn(table, part, False)[1]
 
 
 def _without_repeats(table: pd.DataFrame, part: str, notes: list[str]) -> pd.DataFrame:
@@ -107,17 +142,19 @@ def _without_repeats(table: pd.DataFrame, part: str, notes: list[str]) -> pd.Dat
 
     On Unix time it never is. Else there must be several, and they must explain every overlap.
     """
-    overlap = _in_turn(table, part, as_given=False)[1]
-    rows = table[table.player.isin(overlap.index)]
+    overlaps = _overlaps(table, part)
+    rows = table[table.player.isin(overlaps.index)]
     rows = rows.filter(["player", part, "time", "x", "y", "action"])
-    size = rows.groupby(["player", part], observed=True).time.transform("size")
-    rows = rows.take(np.argsort(-size.to_numpy(), kind="stable"))
-    rows["nth"] = rows.groupby(list(rows), observed=True).cumcount()  # a real repeat stays
-    again = rows[rows.drop(columns=part).duplicated()]
-    once = table.drop(again.index)
-    several = len(again) > _CHANCE_REPEATS * len(overlap)
-    if again.time.min() > UNIX_SECONDS[0] or several and not _in_turn(once, part, False)[1].any():
-        notes.append(f"dropped {len(again):,} row(s) that repeat those of another export")
+    part_size = rows.groupby(["player", part], observed=True).time.transform("size")
+    rows = rows.take(np.argsort(-part_size.to_numpy(), kind="stable"))
+    # A row that one part holds twice is a real repeat, and stays.
+    rows["occurrence"] = rows.groupby(list(rows), observed=True).cumcount()
+    repeats = rows[rows.drop(columns=part).duplicated()]
+    once = table.drop(repeats.index)
+
+    several = len(repeats) > _CHANCE_REPEATS * len(overlaps)
+    if repeats.time.min() > UNIX_FROM_S or (several and not _overlaps(once, part).any()):
+        notes.append(f"dropped {len(repeats):,} row(s) that repeat those of another export")
         return once
     return table
 
@@ -125,9 +162,9 @@ def _without_repeats(table: pd.DataFrame, part: str, notes: list[str]) -> pd.Dat
 def _undoubled(moves: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Two exports that were joined and then sorted hold every single move twice."""
     time = moves.time.to_numpy()
-    if len(time) > 2 * _CHANCE_REPEATS and np.array_equal(time[::2], time[1::2]):
+    if np.array_equal(time[::2], time[1::2]):
         alike = moves.groupby(["player", "time", "x", "y"], observed=True).time
-        if alike.ngroups > _CHANCE_REPEATS and not (alike.size() % 2).any():
+        if alike.ngroups > _CHANCE_REPEATS and not any(alike.size() % 2):
             notes.append(f"dropped {len(time) // 2:,} row(s), since every row was there twice")
             return moves[alike.cumcount() < alike.transform("size") / 2]
     return moves
@@ -139,65 +176,94 @@ def _in_runs(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(run=(table.time.diff() < 0).cumsum())
 
 
-def _by_segment(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
+def _segments_have_own_clocks(table: pd.DataFrame, restarts: list[int]) -> bool:
+    """Whether sorting by time has cut up segments: they then come again, often for a single row."""
+    first_rows = np.flatnonzero(starts(table, "player", "segment"))
+    comes_again = table.take(first_rows).duplicated(["player", "segment"])
+    sizes = np.diff(first_rows, append=len(table))
+    single_rows = np.sum(sizes[comes_again] == 1)
+    return comes_again.any() and (bool(restarts) or single_rows > max(1, len(sizes) / 4))
+
+
+def _by_segment(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
     """Start again from the file's order, sort within each segment, and have those take turns."""
     table = table.sort_index()
     numbers = pd.to_numeric(table.segment.astype(object), errors="coerce")
     numbered = numbers.notna().all()  # then they go by number, else by their first rows
     parts = ["player", numbers if numbered else "segment"]
-    key = table.groupby(parts, sort=numbered, observed=True, dropna=False).ngroup()
-    table, restarts = _sorted(table, key.to_numpy())
+    keys = table.groupby(parts, sort=numbered, observed=True, dropna=False).ngroup()
+    table, restarts = _sorted(table, keys)
     return _in_turn(table, "segment", as_given=True)[0], restarts
 
 
 def in_order(table: pd.DataFrame, options: Options, notes: list[str]) -> pd.DataFrame:
     """Sort one file's rows by player and time."""
-    table, restarts = _sorted(table, table.player.cat.codes.to_numpy())
+    table, restarts = _by_player(table)
     if options.order == "file":  # each run begins a second after the one before
         table = _in_runs(table)
-        shifts = (1 - table.time.diff()).where(starts(table.run) & ~starts(table.player), 0)
+        is_restart = starts(table, "run") & ~starts(table, "player")
+        shifts = (1 - table.time.diff()).where(is_restart, 0)
         return table.assign(time=table.time + shifts.groupby(table.player, observed=True).cumsum())
-    if len(restarts):
-        table = _without_repeats(_in_runs(table), "run", notes).drop(columns="run")
-        table, restarts = _sorted(table, table.player.cat.codes.to_numpy())
-    if "segment" in table and not options.order:
-        # Once sorted, a segment that comes again may have had its own clock.
-        first = np.flatnonzero(starts(table.player, table.segment))
-        again = table.iloc[first].duplicated(["player", "segment"]).to_numpy()
-        brief = (np.diff(first, append=len(table))[again] == 1).sum()  # as where two interleave
-        if again.any() and (len(restarts) or brief > max(1, len(first) / 4)):
+
+    if restarts:
+        table = _without_repeats(_in_runs(table), "run", notes)
+        table, restarts = _by_player(table.drop(columns="run"))
+    if not options.order:
+        if "segment" in table and _segments_have_own_clocks(table, restarts):
             table, restarts = _by_segment(table)
-    if len(restarts) and not options.order:
-        ask(
-            f"the clock runs back {len(restarts):,} time(s), as at row {abs(restarts[0])}",
-            {"if it restarts there": {"order": "file"}, "to sort the rows": {"order": "time"}},
-        )
+        if restarts:
+            ask(
+                f"the clock runs back {len(restarts):,} time(s), as at row {abs(restarts[0])}. A "
+                "column of rounds ('segment') or of players ('player') can be named in `columns`",
+                {
+                    "if it restarts or is set back there": {"order": "file"},
+                    "if the rows are only out of order": {"order": "time"},
+                },
+            )
     return _undoubled(table, notes) if options.kind == "moves" else table
+
+
+def _stacked(tables: list[pd.DataFrame], kind: str) -> pd.DataFrame:
+    """The tables one below another, with a column that numbers their `file`."""
+    columns = {"file": np.repeat(range(len(tables)), list(map(len, tables)))}
+    for name in ["player", "segment", *COLUMNS[kind]]:
+        pieces = [table[name] for table in tables]
+        if name in ("player", "action"):
+            columns[name] = union_categoricals(pieces, sort_categories=True)
+        else:
+            columns[name] = np.concatenate(pieces)
+    return pd.DataFrame(columns)
 
 
 def joined(
     tables: list[pd.DataFrame], options: Options, timed: bool, notes: list[str]
 ) -> pd.DataFrame:
     """One table, in which a player's files follow one another."""
-    columns = ["player", "segment", *COLUMNS[options.kind]]
-    coded = [name for name in ("player", "action") if name in columns]
-    table = pd.concat([one[columns].drop(columns=coded) for one in tables], ignore_index=True)
-    for name in coded:
-        table[name] = union_categoricals([one[name] for one in tables], sort_categories=True)
-    table["file"] = np.repeat(np.arange(len(tables)), [len(one) for one in tables])
-    ordered, overlap = _in_turn(table, "file", as_given=not timed)
-    if timed and len(overlap):
+    if len(tables) == 1:
+        return tables[0]
+    table = _stacked(tables, options.kind)
+    as_given = options.order == "file" or not timed
+    ordered, overlaps = _in_turn(table, "file", as_given)
+    if timed and len(overlaps):
         table = _without_repeats(table, "file", notes)
-        ordered, overlap = _in_turn(table, "file", as_given=options.order == "file")
-    names = overlap.index[overlap > 0].unique()
-    if not timed or names.empty or options.order == "file":
+        ordered, overlaps = _in_turn(table, "file", as_given)
+    players = overlaps.index[overlaps > 0].unique()
+    if players.empty or options.order == "file":
         return ordered
-    if options.order == "time":  # those players' files are one log
-        table.loc[table.player.isin(names), "file"] = 0
+
+    theirs = table.player.isin(players)
+    if options.order == "time" and timed:  # those players' files are one log
+        table.loc[theirs, "file"] = 0
         return table.sort_values(["player", "time"], kind="stable")
-    overlaps = f"{len(names):,} player(s) are in several files at the same time ({some(names)})"
-    remedy = "If they are different players with one id, give by_file=True"
-    if table.time[table.player.isin(names)].max() > UNIX_SECONDS[0]:
-        ask(overlaps, {"if they differ": {"by_file": True}, "to merge them": {"order": "time"}})
-    notes.append(f"{overlaps}; their files were put one after another. {remedy}")
+    doubt = f"{len(players):,} player(s) are in several files at the same time ({some(players)})"
+    apart: dict[str, Answer] = {"if they are different players with one id": {"by_file": True}}
+    if table.time[theirs].max() > UNIX_FROM_S:
+        ask(doubt, apart | {"to merge the files' rows": {"order": "time"}})
+    if players.str.fullmatch(_SEAT).any():
+        ask(doubt, apart | {"if each id is one player throughout": {"order": "file"}})
+    if timed:
+        notes.append(
+            f"{doubt}; their files were put one after another. If they are different players with "
+            "one id, give by_file=True"
+        )
     return ordered

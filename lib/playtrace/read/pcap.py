@@ -1,10 +1,9 @@
 """Capture files to TCP segments, one at a time."""
 
 import struct
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
-from socket import AF_INET, AF_INET6, inet_ntop
-from typing import Any
+from ipaddress import ip_address
 
 import dpkt
 from dpkt import pcapng
@@ -27,7 +26,8 @@ def is_capture(head: bytes) -> bool:
 
 
 def sender(flow: Flow) -> str:
-    return f"{inet_ntop(AF_INET if len(flow[0]) == 4 else AF_INET6, flow[0])}:{flow[1]}"
+    address, port, _, _ = flow
+    return f"{ip_address(address)}:{port}"
 
 
 class _Records:
@@ -47,43 +47,56 @@ class _Records:
 
 
 def _pcap_frames(records: _Records) -> Iterator[Frame]:
-    head = records.read(24)  # dpkt's own reader does not tell when a frame was cut short
-    header = struct.Struct(dpkt.pcap.MAGIC_TO_PKT_HDR[int.from_bytes(head[:4])].__hdr_fmt__)
-    link = struct.unpack_from(header.format[0] + "I", head, 20)[0] & 0xFFFF
-    per_second, records.end_of_frame = 1e9 if 0x3C in head[:4] else 1e6, 24
+    # dpkt's own reader does not tell when a frame was cut short.
+    head = records.read(24)
+    records.end_of_frame = 24
+    magic = head[:4]
+    header = struct.Struct(dpkt.pcap.MAGIC_TO_PKT_HDR[int.from_bytes(magic)].__hdr_fmt__)
+    byte_order = header.format[0]
+    link = struct.unpack_from(byte_order + "I", head, 20)[0] & 0xFFFF
+    per_second = 1e9 if 0x3C in magic else 1e6  # a1b23c4d announces nanoseconds
     while fields := records.read(header.size):
         seconds, ticks, size, length = header.unpack(fields)[:4]
-        frame, records.end_of_frame = records.read(size), records.file.position
+        frame = records.read(size)
+        records.end_of_frame = records.file.position
         yield seconds + ticks / per_second, link, frame, length
+
+
+def _interface(block: bytes, byte_order: str) -> tuple[int, float, int]:
+    """An interface's link type, its clock's ticks in a second, and the time of its first tick."""
+    interface = _INTERFACE[byte_order](block)
+    options = {option.code: option.data for option in interface.opts}
+    (resolution,) = options.get(pcapng.PCAPNG_OPT_IF_TSRESOL, b"\6")
+    base = 2 if resolution & 0x80 else 10
+    offset = options.get(pcapng.PCAPNG_OPT_IF_TSOFFSET, bytes(8))
+    (start,) = struct.unpack(byte_order + "q", offset)
+    return interface.linktype, base ** (resolution & 0x7F), start
 
 
 def _pcapng_frames(records: _Records) -> Iterator[Frame]:
     # dpkt's own reader applies the first interface's link type and clock to every interface.
-    order, interfaces = "<", list[tuple[int, float, int]]()
+    byte_order = "<"
+    interfaces: list[tuple[int, float, int]] = []
     while block := records.read(12):
-        if block[:4] == _PCAPNG:
-            order, interfaces = "<" if block[8] == 0x4D else ">", []
-        kind, length = struct.unpack_from(order + "II", block)
+        if block[:4] == _PCAPNG:  # a new section
+            byte_order = "<" if block[8] == 0x4D else ">"
+            interfaces = []
+        kind, length = struct.unpack_from(byte_order + "II", block)
         block += records.read(length - 12)
         records.end_of_frame = records.file.position
         if kind == pcapng.PCAPNG_BT_IDB:
-            interface = _INTERFACE[order](block)
-            options = {option.code: option.data for option in interface.opts}
-            (power,) = options.get(pcapng.PCAPNG_OPT_IF_TSRESOL, b"\6")
-            offset = options.get(pcapng.PCAPNG_OPT_IF_TSOFFSET, bytes(8))
-            (start,) = struct.unpack(order + "q", offset)
-            per_second = (2 if power & 0x80 else 10) ** (power & 0x7F)
-            interfaces.append((interface.linktype, per_second, start))
+            interfaces.append(_interface(block, byte_order))
         elif kind == pcapng.PCAPNG_BT_EPB:
-            number, high, low, size, length = struct.unpack_from(order + "5I", block, 8)
+            number, high, low, size, length = struct.unpack_from(byte_order + "5I", block, 8)
             link, per_second, start = interfaces[number]
             yield start + (high << 32 | low) / per_second, link, block[28 : 28 + size], length
 
 
 def _frames(file: Input, notes: list[str]) -> Iterator[Frame]:
     records = _Records(file)
+    frames = _pcapng_frames if file.head.startswith(_PCAPNG) else _pcap_frames
     try:
-        yield from (_pcapng_frames if file.head[:4] == _PCAPNG else _pcap_frames)(records)
+        yield from frames(records)
     except LimitError:
         raise
     except EOFError:
@@ -92,12 +105,13 @@ def _frames(file: Input, notes: list[str]) -> Iterator[Frame]:
         notes.append(f"damaged; read as far as byte {records.end_of_frame:,}")
 
 
-def _ip(packet: bytes) -> Any:
+def _ip(packet: bytes) -> dpkt.Packet | bytes:
+    """An IP packet, by the version in its first four bits."""
     return {4: dpkt.ip.IP, 6: dpkt.ip6.IP6}.get(packet[0] >> 4, bytes)(packet)
 
 
 #: From a frame to its outermost packet, by link type.
-_LINKS: dict[int, Callable[[bytes], Any]] = {
+_LINKS: dict[int, Callable[[bytes], dpkt.Packet | bytes]] = {
     1: Ethernet,  # VLAN tags and PPPoE included
     113: lambda frame: Ethernet(frame[2:]),  # Linux cooked
     276: lambda frame: Ethernet(bytes(12) + frame[:2] + frame[20:]),  # Linux cooked, version 2
@@ -112,35 +126,44 @@ _USUAL = struct.Struct("!12x3sxH2xHxB2x4s4sHHI4xBB6x")
 
 
 def _usual(time: float, frame: bytes) -> Segment | None:
-    start, size, fragment, protocol, src, dst, sport, dport, sequence, offset, flags = (
+    """The segment in such a frame, or None if the frame is of another kind."""
+    kind, size, fragment, protocol, src, dst, sport, dport, sequence, offset, flags = (
         _USUAL.unpack_from(frame)
     )
     headers = 20 + 4 * (offset >> 4)
-    if start != b"\x08\x00\x45" or protocol != 6 or fragment & 0x3FFF or not 40 <= headers <= size:
-        return None
-    return time, (src, sport, dst, dport), sequence, flags, frame[14 + headers : 14 + size]
+    is_whole_tcp = kind == b"\x08\x00\x45" and protocol == 6 and not fragment & 0x3FFF
+    if is_whole_tcp and 40 <= headers <= size:
+        return time, (src, sport, dst, dport), sequence, flags, frame[14 + headers : 14 + size]
+    return None
 
 
-def tcp_segments(file: Input, notes: list[str], cuts: list[int]) -> Iterator[Segment]:
-    """Yield each TCP segment. `notes` gets what cannot be read, and `cuts` any snap length."""
-    links = defaultdict[int, int](int)
+def tcp_segments(file: Input, notes: list[str], snap_lengths: list[int]) -> Iterator[Segment]:
+    """Yield each TCP segment.
+
+    `notes` gets what cannot be read, and `snap_lengths` the size to which frames were cut, if any.
+    """
+    links: Counter[int] = Counter()
     for time, link, frame, length in _frames(file, notes):
         links[link] += 1
         if len(frame) < length:
-            cuts[:] = [len(frame)]
+            snap_lengths[:] = [len(frame)]
         if link == 1 and len(frame) >= _USUAL.size and (segment := _usual(time, frame)):
             yield segment
         elif link in _LINKS:
             try:
                 ip = _LINKS[link](frame)
-            except Exception:  # dpkt has many ways to fail on odd frames; a game's leaves a gap
+            except Exception:  # dpkt fails on odd frames in many ways; a gap shows if one mattered
                 continue
             while isinstance(ip, Ethernet | dpkt.pppoe.PPPoE | dpkt.ppp.PPP):
                 ip = ip.data
-            tcp = ip.data if isinstance(ip, dpkt.ip.IP | dpkt.ip6.IP6) else None
-            if isinstance(tcp, dpkt.tcp.TCP):
+            if isinstance(ip, dpkt.ip.IP | dpkt.ip6.IP6) and isinstance(ip.data, dpkt.tcp.TCP):
+                tcp = ip.data
                 yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp.seq, tcp.flags, tcp.data
-    foreign = [f"unknown link type {n} in {links[n]:,} packet(s)" for n in links if n not in _LINKS]
-    if 0 < len(foreign) == len(links):
-        raise ValueError(f"{foreign[0]}. Capture on an Ethernet, loopback or 'any' interface.")
-    notes += [f"skipped an {note}" for note in foreign]
+    unknown = [
+        f"unknown link type {link} in {count:,} packet(s)"
+        for link, count in links.items()
+        if link not in _LINKS
+    ]
+    if 0 < len(unknown) == len(links):
+        raise ValueError(f"{unknown[0]}. Capture on an Ethernet, loopback or 'any' interface.")
+    notes += [f"skipped an {note}" for note in unknown]

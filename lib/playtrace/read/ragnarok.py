@@ -26,27 +26,39 @@ def cut(client: Client, time: float, data: bytes, state: int | None = None) -> C
     that), becomes state × K2 + K3 before each packet, and its bits 16 to 30 are XORed with the id.
     """
     first, factor, increment = client.keys or (0, 0, 0)
-    packets, start, state = list[Packet](), 0, first if state is None else state
-    while len(data) - start >= 2:
-        after = (state * factor + increment) % 2**32
-        number = (data[start] | data[start + 1] << 8) ^ (after >> 16 & 0x7FFF)
+    if state is None:
+        state = first
+    packets: list[Packet] = []
+    start = 0
+    while (left := len(data) - start) >= 2:
+        next_state = (state * factor + increment) % 2**32
+        number = (data[start] | data[start + 1] << 8) ^ (next_state >> 16 & 0x7FFF)
         length = client.lengths.get(number)
+        if length is None:
+            return packets, data[start:], state, f"unknown packet id {number:#06x}"
         if length == VARIABLE:
-            length = data[start + 2] | data[start + 3] << 8 if len(data) - start >= 4 else 4
-        if length is None or length < 4 and client.lengths[number] == VARIABLE:
-            fault = "unknown packet id" if length is None else "impossible length of packet"
-            return packets, data[start:], state, f"{fault} {number:#06x}"
-        if len(data) - start < length:
+            length = data[start + 2] | data[start + 3] << 8 if left >= 4 else 4
+            if length < 4:
+                return packets, data[start:], state, f"impossible length of packet {number:#06x}"
+        if left < length:
             break
         packets.append((time, number, data[start : start + length]))
-        state, start = after, start + length
+        state = next_state
+        start += length
     return packets, data[start:], state, ""
 
 
 def lacking(client: Client, start: bytes) -> int:
     """The bytes still to come of a packet with a plain id, as far as its `start` tells."""
     length = client.lengths.get(int.from_bytes(start[:2], "little"), 0) if start[1:] else 0
-    return (int.from_bytes(start[2:4], "little") if length == VARIABLE else length) - len(start)
+    if length == VARIABLE:
+        length = int.from_bytes(start[2:4], "little")
+    return length - len(start)
+
+
+def meanings(client: Client, packets: list[Packet]) -> list[str | None]:
+    """Each packet's name in the client's description, such as ``move``, if it has one."""
+    return [client.names.get(number) for _, number, _ in packets]
 
 
 def event(client: Client, packet: Packet) -> Event | None:

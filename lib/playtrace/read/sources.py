@@ -4,19 +4,22 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, Unpack
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
+from pandas.util import hash_pandas_object
 
-from playtrace.read.errors import some
-from playtrace.read.logs import COLUMNS, ROW_NUMBERS, Log, Options, read_log, starts
+from playtrace.read.errors import Ambiguous, some
+from playtrace.read.finding import Source, read_each
+from playtrace.read.logs import COLUMNS, ROW_NUMBERS, Log, starts
+from playtrace.read.options import Given, Options
+from playtrace.read.order import joined
+from playtrace.support.aliases import Actions, Moves
 
-One: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-Source: TypeAlias = One | Iterable[One]
+_ALIKE_BY_CHANCE = {"moves": 3, "actions": 9}  # two players' whole logs, up to this many rows
 
 
 class Reading(NamedTuple):
@@ -27,97 +30,115 @@ class Reading(NamedTuple):
     notes: list[str]  # all that was skipped, dropped or repaired
 
 
-def _name_players(logs: dict[str, Log], by_file: bool) -> None:
-    """Name a nameless player after the file; with `by_file`, put its name before every player's."""
+def _name_after_files(logs: dict[str, Log], options: Options) -> dict[str, ValueError]:
+    """Name a nameless player after the file; with `by_file`, put its name before every player's.
+
+    A copy of a file would so become another player. Such copies leave `logs`, and are returned.
+    """
     stems = {name: os.path.splitext(re.sub(r"\.(gz|bz2|xz|zip)$", "", name))[0] for name in logs}
     uses = Counter(stems.values())
-    for name, log in logs.items():
+    originals: dict[int, str] = {}
+    copies = {}
+    for name in sorted(logs, key=len):  # "a.csv" before "a (1).csv"
+        table = logs[name].table
+        players = table.player.cat.categories
+        if players[0] and not options.by_file:
+            continue
+        if len(logs) > 1 and len(table) > _ALIKE_BY_CHANCE[options.kind]:
+            rows = hash_pandas_object(table[COLUMNS[options.kind]], index=False)
+            original = originals.setdefault(rows.sum(), name)
+            if original != name:
+                copies[name] = ValueError(f"{name}: a copy of {original}, which was read.")
+                del logs[name]
+                continue
         stem = normalize("NFC", stems[name] if uses[stems[name]] == 1 else name)
-        player = log.table.player
-        if by_file or player.cat.categories[0] == "":
-            renamed = [f"{stem}/{p}" if p else stem for p in player.cat.categories]
-            log.table = log.table.assign(player=player.cat.rename_categories(renamed))
+        renamed = [f"{stem}/{player}" if player else stem for player in players]
+        logs[name].table = table.assign(player=table.player.cat.rename_categories(renamed))
+    return copies
 
 
-def _renumber(moves: pd.DataFrame, max_gap_s: float | None, max_jump: float | None) -> np.ndarray:
+def _segments(table: pd.DataFrame, max_gap_s: float | None, max_jump: float | None) -> np.ndarray:
     """Each player's segments from 0, with a new one after every gap or jump past its limit."""
-    new = starts(*(moves[name] for name in ("player", "file", "segment") if name in moves))
-    if max_gap_s is not None:
-        new[1:] |= np.diff(moves.time) > float(max_gap_s)
-    if max_jump is not None:
-        steps = np.diff(moves[["x", "y"]].to_numpy(np.float64), axis=0)
-        new[1:] |= np.hypot(*steps.T) > float(max_jump)
-    rows = np.flatnonzero(new)
-    numbers = moves.iloc[rows].groupby("player", observed=True).cumcount().to_numpy()
-    return np.repeat(numbers, np.diff(rows, append=len(moves)))
+    new = starts(table, "player", "file", "segment")
+    if max_gap_s:
+        new[1:] |= np.diff(table.time) > float(max_gap_s)
+    if max_jump:
+        steps = np.diff(table[["x", "y"]].to_numpy(float).T)
+        new[1:] |= np.hypot(*steps) > float(max_jump)
+    first_rows = np.flatnonzero(new)
+    numbers = table.take(first_rows).groupby("player", observed=True).cumcount()
+    return np.repeat(numbers.to_numpy(), np.diff(first_rows, append=len(table)))
 
 
-def _files(by_name: dict[str, Log | str]) -> pd.DataFrame:
-    rows: dict[str, tuple[Any, ...]] = {}
-    for name, log in sorted(by_name.items(), key=lambda item: isinstance(item[1], str)):
-        if isinstance(log, str):
-            rows[name] = "skipped", 0, 0, 0, log.partition(": ")[2]
-        else:
-            players = starts(log.table.player).sum()
-            rows[name] = log.format, players, len(log.table), log.dropped, "; ".join(log.notes)
+def _plain(column: pd.Series) -> ExtensionArray | np.ndarray:
+    """Categories as text, and coordinates as integers if they all are."""
+    cells = column.array
+    if column.dtype == "category":
+        return cells.categories.astype(str).array.take(cells.codes)
+    if column.name != "time":
+        with np.errstate(invalid="ignore"):
+            whole = np.asarray(cells).astype(np.int64)
+        if np.array_equal(whole, cells):
+            return whole
+    return cells
+
+
+def _account(logs: dict[str, Log], skipped: dict[str, ValueError]) -> pd.DataFrame:
+    rows = {}
+    for name, log in logs.items():
+        players = starts(log.table, "player").sum()
+        rows[name] = log.format, players, len(log.table), log.dropped, "; ".join(log.notes)
+    for name, reason in skipped.items():
+        rows[name] = "skipped", 0, 0, 0, str(reason).partition(": ")[2]
     header = ["format", "players", "rows", "dropped", "notes"]
-    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="file"), header)
+    return pd.DataFrame(rows.values(), pd.Index(rows, name="file"), header)
 
 
-def load(kind: str, source: Source, **given: Any) -> Reading:
+def load(kind: str, source: Source, **given: Unpack[Given]) -> Reading:
     """Read ``"moves"`` or ``"actions"``, and return an account of it instead of warnings.
 
     The options are those of `read_moves`.
     """
     options = Options(kind, **given)
-    if isinstance(source, str | os.PathLike) and (path := Path(source).expanduser()).is_file():
-        by_name: dict[str, Log | str] = {path.name: read_log(path, options)}
-    else:
-        from playtrace.read.several import read_each
-
-        by_name = read_each(source, options)
-    logs = {name: log for name, log in by_name.items() if isinstance(log, Log)}
-    refused = [error for error in by_name.values() if isinstance(error, str)]
+    outcomes = read_each(source, options)
+    logs = {name: log for name, log in outcomes.items() if isinstance(log, Log)}
+    skipped = {name: error for name, error in outcomes.items() if isinstance(error, ValueError)}
     if not logs:
-        raise ValueError(some(refused, separator="\n"))
+        # A question among the errors keeps its options.
+        error = max(skipped.values(), key=lambda error: isinstance(error, Ambiguous))
+        error.args = (some(skipped.values(), separator="\n"),)
+        raise error
+    skipped |= _name_after_files(logs, options)
     notes = [f"{name}: {'; '.join(log.notes)}" for name, log in logs.items() if log.notes]
-    notes += [f"skipped {error}" for error in refused]
+    notes += [f"skipped {reason}" for reason in skipped.values()]
 
-    timed, moves = all(log.timed for log in logs.values()), kind == "moves"
-    used = {"by_file", "order", "positions", "max_gap_s" * timed, "max_jump" * moves}
+    timed = all(log.timed for log in logs.values())
+    max_gap_s = options.max_gap_s if timed else None
+    max_jump = options.max_jump if kind == "moves" else None
+    used = {"by_file", "order", "positions", max_gap_s and "max_gap_s", max_jump and "max_jump"}
     used = used.union(*(log.used for log in logs.values()))
-    if unused := [name for name in given if given[name] and name not in used]:
+    if options.picked and "events" not in used:
+        raise ValueError(
+            "`events` is given, but no column of events was found. Name it with "
+            "columns={'event': ...}, or leave `events` out."
+        )
+    unused = [name for name, value in given.items() if value and name not in used]
+    unused += [repr(event) for event in options.picked if event.casefold() not in used]
+    if unused:
         notes.append(f"{some(unused)} had no effect on these {kind}; leave that out")
 
-    _name_players(logs, options.by_file)
-    table, *others = (log.table for log in logs.values())
-    if others:
-        from playtrace.read.order import joined
-
-        table = joined([table, *others], options, timed, notes)
-    if any(log.format == "table" for log in logs.values()):
-        from playtrace.read.tables.values import compare_spellings
+    table = joined([log.table for log in logs.values()], options, timed, notes)
+    if "columns" in used:  # a table was read, where people may have typed the names
+        from playtrace.read.tables.spellings import compare_spellings
 
         table = compare_spellings(table, notes)
-    result = pd.DataFrame({n: _plain(table[n]) for n in ["player", *COLUMNS[kind]]}, copy=False)
-    if moves or options.max_gap_s or options.columns.get("segment") is not None:
-        limits = options.max_gap_s if timed else None, options.max_jump if moves else None
-        result.insert(1, "segment", _renumber(table, *limits))
-    if moves and not timed:
+    columns = {name: _plain(table[name]) for name in ["player", *COLUMNS[kind]]}
+    result = pd.DataFrame(columns, copy=False)
+    if kind == "moves" or options.max_gap_s or options.chosen.get("segment") is not None:
+        result.insert(1, "segment", _segments(table, max_gap_s, max_jump))
+    if kind == "moves" and not timed:
         result["time"] = result.time.round().astype(ROW_NUMBERS)
-    return Reading(result, _files(by_name), notes)
-
-
-def _plain(column: pd.Series) -> Any:
-    """Categories as text, and coordinates as integers if they all are."""
-    if column.dtype == "category":
-        return column.cat.categories.astype(str).array.take(column.cat.codes.to_numpy())
-    if column.name in ("x", "y"):
-        with np.errstate(invalid="ignore"):
-            whole = column.to_numpy().astype(np.int64)
-        if (whole == column.to_numpy()).all():
-            return whole
-    return column.array
+    return Reading(result, _account(logs, skipped), notes)
 
 
 def _warn(reading: Reading) -> pd.DataFrame:
@@ -126,19 +147,21 @@ def _warn(reading: Reading) -> pd.DataFrame:
     return reading.table
 
 
-def read_moves(source: Source, **options: Any) -> pd.DataFrame:
+def read_moves(source: Source, **options: Unpack[Given]) -> Moves:
     """Read movement logs: tables, packet captures or replays.
 
     Parameters
     ----------
     source : path, pattern, DataFrame, or a list of them
         A folder stands for the files directly in it. A bad file is an error if it was named,
-        and is skipped with a warning if it was only found. A sound one whose meaning is in doubt
-        is always an error, which names the option that settles it.
+        and is skipped with a warning if it was only found. One whose meaning is in doubt is
+        never skipped.
     columns : dict or str, optional
         The table's names for our columns, where they are not recognised: ``{"player": "who"}``
         or ``"player=who,x=east"``; or positions from 0. None leaves a column out. Without times,
         `time` is the row's number, of pandas' type ``Int32``.
+    events : list of str, optional
+        In a table that holds several kinds of event, the kinds that are moves: ``["click"]``.
     time_unit : {"s", "ms", "us", "ns", "min", "h", "d"} or float, optional
         The unit of numeric times, or the seconds in one unit. Needed only where it is unclear.
     date_format, decimal, encoding : str, optional
@@ -164,6 +187,11 @@ def read_moves(source: Source, **options: Any) -> pd.DataFrame:
         by player and time. A file without a player column is one player, named after the file.
         A new segment starts with each file, connection, map and teleport.
 
+    Raises
+    ------
+    Ambiguous
+        A ValueError for input with several readings. Its `options` choose between them.
+
     Warns
     -----
     UserWarning
@@ -179,7 +207,7 @@ def read_moves(source: Source, **options: Any) -> pd.DataFrame:
     return _warn(load("moves", source, **options))
 
 
-def read_actions(source: Source, **options: Any) -> pd.DataFrame:
+def read_actions(source: Source, **options: Unpack[Given]) -> Actions:
     """Read action logs: tables or packet captures, with the options of `read_moves`.
 
     Parameters

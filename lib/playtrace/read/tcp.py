@@ -17,19 +17,24 @@ class Stream:
 
     def __init__(self, start: int) -> None:
         self.start = start
-        self.first = self.time = 0.0  # when the first and the last bytes were delivered
-        self.delivered = self.waiting_bytes = 0
-        self.waiting: list[tuple[int, float, bytes]] = []
+        self.delivered = 0  # bytes, lost ones included
+        self.first_time = 0.0  # of the first delivery
+        self.last_time = 0.0
+        self.waiting: list[tuple[int, float, bytes]] = []  # a heap of offset, time and payload
+        self.waiting_bytes = 0
 
     def add(self, time: float, sequence: int, payload: bytes) -> Iterable[Piece]:
         """Take a segment, and return whatever can now be delivered."""
+        # Sequence numbers wrap at 2**32, so the nearer way round counts.
         ahead = (sequence - self.start - self.delivered + 2**31) % 2**32 - 2**31
-        if payload and not (ahead or self.waiting) and 0 < self.time <= time:  # as nearly always
-            self.delivered, self.time = self.delivered + len(payload), time
+        is_next = not (ahead or self.waiting)
+        if payload and is_next and 0 < self.last_time <= time:  # as nearly always
+            self.delivered += len(payload)
+            self.last_time = time
             return [(time, 0, payload)]
         heapq.heappush(self.waiting, (self.delivered + ahead, time, payload))
         self.waiting_bytes += len(payload)
-        return self.take(False)
+        return self.take(ended=False)
 
     def take(self, ended: bool) -> Iterator[Piece]:
         """A missing segment is waited for until the capture has `ended`, or too much waits."""
@@ -39,8 +44,10 @@ class Stream:
                 return
             offset, time, payload = heapq.heappop(self.waiting)
             self.waiting_bytes -= len(payload)
-            if (new := payload[self.delivered + gap - offset :]) or gap:
+            new = payload[self.delivered + gap - offset :]  # without what was sent before
+            if new or gap:
                 self.delivered += gap + len(new)
-                self.time = max(self.time, time)  # the stream's order stands, whatever the clock
-                self.first = self.first or time
-                yield self.time, gap, new
+                # The stream's order stands, whatever the clock says.
+                self.last_time = max(self.last_time, time)
+                self.first_time = self.first_time or time
+                yield self.last_time, gap, new

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from playtrace.read.errors import some
+from playtrace.support.aliases import FilePath
 
 Keys = str | Sequence[int | str] | None
 
@@ -15,7 +16,15 @@ BUNDLED = Path(__file__).with_name("clients")
 VARIABLE = -1  # in a table of lengths: bytes 2-3 of the packet hold its length
 
 #: The packets that mean something here, and the bytes of the field that is read from each.
-FIELD_BYTES = dict(connect=4, move=3, action=1, maploaded=0, pickup=0, skill=0, useitem=0)
+FIELD_BYTES = {
+    "connect": 4,
+    "move": 3,
+    "action": 1,
+    "maploaded": 0,
+    "pickup": 0,
+    "skill": 0,
+    "useitem": 0,
+}
 
 
 @dataclass(frozen=True)
@@ -42,30 +51,44 @@ def _keys(keys: Keys) -> tuple[int, ...]:
     return k1, k2, k3
 
 
+def _lengths(tables: str | list[str], folder: Path) -> dict[int, int]:
+    """The packets' lengths, from tables in `folder` or bundled ones. A later table wins."""
+    lengths = {}
+    for table in [tables] if isinstance(tables, str) else tables:
+        path = folder / table if (folder / table).exists() else BUNDLED / table
+        for row in csv.DictReader(path.read_text("utf-8-sig").splitlines()):
+            lengths[int(row["id"], 16)] = int(row["length"])
+    return lengths
+
+
 def _parse(path: Path) -> Client:
     spec = tomllib.loads(path.read_text("utf-8-sig"))
-    lengths: dict[int, int] = {}
-    for table in [spec["lengths"]] if isinstance(spec["lengths"], str) else spec["lengths"]:
-        folder = path.parent if (path.parent / table).exists() else BUNDLED
-        text = (folder / table).read_text("utf-8-sig")
-        lengths |= {int(r["id"], 16): int(r["length"]) for r in csv.DictReader(text.splitlines())}
+    lengths = _lengths(spec["lengths"], path.parent)
     packets = {"maploaded": {"id": 0x007D}} | spec["packets"]
-    unknown = {*spec} - {"lengths", "keys", "packets"} | {*packets} - {*FIELD_BYTES}
-    unknown |= {key for packet in packets.values() for key in packet} - {"id", "at", "length"}
+    unknown = set(spec) - {"lengths", "keys", "packets"}
+    unknown |= set(packets).difference(FIELD_BYTES)
+    unknown |= set().union(*packets.values()) - {"id", "at", "length"}
     if unknown:
         raise ValueError(f"unknown entry {some(sorted(unknown))}")
-    names, field_at = {}, {}
-    for name in dict.fromkeys(["connect", "move", *packets]):
-        packet, size = packets[name], FIELD_BYTES[name]
+
+    names: dict[int, str] = {}
+    field_at = {}
+    for name in dict.fromkeys(["connect", "move", *packets]):  # the first two must be there
+        packet = packets[name]
         number = packet["id"]
         if not isinstance(number, int) or number in names:
             raise ValueError(f"{name} needs an id of its own, without quotes")
-        names[number], field_at[name] = name, int(packet["at"]) if size else 2
-        lengths[number] = int(packet.get("length", lengths.get(number, 0)))
-        if not 2 <= field_at[name] <= lengths[number] - size:
-            raise ValueError(f"{name} does not fit in {lengths[number]} bytes: give its length")
-    if short := [f"{n:#06x}" for n, length in lengths.items() if length < 2 and length != VARIABLE]:
-        raise ValueError(f"the length of {some(short)} is below 2")
+        field_size = FIELD_BYTES[name]
+        at = int(packet["at"]) if field_size else 2
+        length = int(packet.get("length", lengths.get(number, 0)))
+        if not 2 <= at <= length - field_size:
+            raise ValueError(f"{name} does not fit in {length} bytes: give its length")
+        names[number] = name
+        field_at[name] = at
+        lengths[number] = length
+    for number, length in lengths.items():
+        if length < 2 and length != VARIABLE:
+            raise ValueError(f"the length of {number:#06x} is below 2")
     return Client(path.stem, lengths, names, field_at, _keys(spec.get("keys")))
 
 
@@ -74,25 +97,25 @@ def bundled() -> dict[str, Client]:
     return {path.stem: _parse(path) for path in sorted(BUNDLED.glob("*.toml"))}
 
 
-def _load(client: object) -> Client:
+def _load(client: str) -> Client:
     """A bundled version by its name, or another from its file."""
-    if str(client) in bundled():
-        return bundled()[str(client)]
-    if not Path(str(client)).is_file():
+    if client in bundled():
+        return bundled()[client]
+    if not Path(client).is_file():
         raise ValueError(
             f"Unknown client version {client}: give one of {some(bundled(), 9)}, or the path of a "
             "TOML file that describes it (see docs/formats.md)."
         )
     try:
-        return _parse(Path(str(client)))
+        return _parse(Path(client))
     except (KeyError, OSError, TypeError, ValueError, csv.Error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"{client}: {cause}. See the example in docs/formats.md.") from None
 
 
-def candidates(client: object = None, keys: Keys = None) -> list[Client]:
+def candidates(client: FilePath | int | None = None, keys: Keys = None) -> list[Client]:
     """The versions to try on a connection: each with the user's keys, its stock keys, and none."""
-    versions = bundled().values() if client is None else [_load(client)]
+    versions = bundled().values() if client is None else [_load(str(client))]
     return [
         replace(version, keys=choice)
         for version in versions

@@ -1,128 +1,188 @@
-"""Which column of a user's table is which."""
+"""Which column of a user's table is which.
+
+A *role* is what a column is to us, such as ``player``. Some columns are only looked at, to see
+whether the user must be asked. Their roles end in a colon and their position: ``player:4`` is
+named like a player too, ``who:5`` may tell players apart, and ``when:6`` may hold the times.
+"""
 
 import re
 import tomllib
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import pandas as pd
 
 from playtrace.read.columns import Columns
-from playtrace.read.errors import NeedsUser, some
+from playtrace.read.errors import NeedsUser, NoColumn, ask_columns, some
 
-_NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
-SYNONYMS = _NAMES["columns"]
-SPARE = "spare"  # begins the role of a column that is only looked at, in place of a missing one
+NAMES = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
+
+
+class Raw(NamedTuple):
+    """The wanted columns of a table, as they were written."""
+
+    cells: pd.DataFrame  # a column for each role, indexed by the row's number in the file
+    header: list[str]
+    positions: dict[str, int]  # of each role in the header
+    delimiter: str = ""  # of a format that is text
+    dropped: int = 0  # lines without data
+
+    def name(self, role: str) -> str | int:
+        """What `columns` calls a role's column: its name, or its position if two have that name."""
+        position = self.positions[role]
+        name = self.header[position]
+        return name if self.header.count(name) == 1 else position
 
 
 @lru_cache(4096)
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.casefold())
 
 
-def _plain(name: object) -> str:
+def plain(name: str | int | None) -> str:
+    """A name in lower case, without spaces or punctuation."""
     return "".join(_words(str(name)))
 
 
-def named_like(role: str, name: str) -> bool:
-    """Whether a name that is none of the `SYNONYMS` still suggests the player or the time."""
-    return bool(re.fullmatch(_NAMES[f"like_a_{role}"], _plain(name)))
+@lru_cache(4096)
+def unit_in(name: str) -> str:
+    """The unit of time in a column's name, if any. It is "?" if its length is not known.
+
+    >>> [unit_in(name) for name in ["Time (ms)", "minutesSinceStart", "time (0.1 s)", "ts"]]
+    ['ms', 'min', '?', '']
+    """
+    name = re.split("(?i)since|from|utc|gmt", name)[0]
+    if re.search(r"[(\[].*\d", name):
+        return "?"
+    last_word = "".join(_words(name)[-1:])
+    return next((unit for unit, words in NAMES["units"].items() if last_word in words.split()), "")
 
 
 @lru_cache(4096)
-def unit_in(name: str) -> str | None:
-    """The unit of time in a column's name, or "?" for one whose length is not known.
-
-    >>> [unit_in(name) for name in ["Time (ms)", "minutesSinceStart", "time (0.1 s)", "ts"]]
-    ['ms', 'min', '?', None]
-    """
-    name = re.split("(?i)since|from|utc|gmt", name)[0]
-    last = "tenths" if re.search(r"[(\[].*\d", name) else "".join(_words(name)[-1:])
-    return next((unit for unit, words in _NAMES["units"].items() if last in words.split()), None)
+def fits(pattern: str, name: str) -> bool:
+    """Whether a name fits as it is, or without a unit such as "(cells)" or "_ms"."""
+    spellings = [plain(name), plain(re.sub(r"[(\[].*", "", name))]
+    if unit_in(name).endswith("s"):
+        spellings.append("".join(_words(name)[:-1]))
+    return any(re.fullmatch(pattern, spelling) for spelling in spellings)
 
 
-@dataclass(frozen=True)
+def _third_axis(y: str, header: Sequence[str]) -> list[int]:
+    """The position of ``pos_z`` beside ``pos_y``, or of ``pos.2`` beside JSON's ``pos.1``."""
+    letter, next_letter = ("1$", "2") if y.endswith(".1") else ("y", "z")
+    y = plain(y)
+    names = {
+        y[: found.start()] + next_letter + y[found.end() :] for found in re.finditer(letter, y)
+    }
+    return [position for position, name in enumerate(header) if plain(name) in names]
+
+
 class Wanted:
-    """The columns to look for. `chosen` holds the user's names or positions, or None for none."""
+    """The roles to find columns for, and the columns that the user has `chosen`."""
 
-    required: Sequence[str]
-    optional: Sequence[str] = ()
-    chosen: Columns = field(default_factory=dict)
+    def __init__(self, required: list[str], optional: list[str], chosen: Columns) -> None:
+        self.required = required
+        self.optional = optional
+        self.roles = required + optional
+        self.chosen = chosen
+        for role, name in chosen.items():
+            if role not in self.roles:
+                raise NeedsUser(
+                    f"`columns` maps our names ({', '.join(self.roles)}) to the table's, as in "
+                    f"{{'player': 'who'}}; {role} is not one of ours."
+                )
+            if name is None and role in required:
+                raise NeedsUser(f"`columns` cannot leave out {role}.")
 
-    def __post_init__(self) -> None:
-        roles = [*self.required, *self.optional]
-        if unknown := [role for role in self.chosen if role not in roles]:
-            raise NeedsUser(
-                f"`columns` maps our names ({', '.join(roles)}) to the table's, as in "
-                f"{{'player': 'who'}}; {some(unknown)} is not one of ours."
-            )
-        if needed := [role for role in self.required if self.chosen.get(role, role) is None]:
-            raise NeedsUser(f"`columns` cannot leave out {some(needed)}.")
-
-    def matches(self, role: str, names: Sequence[str]) -> list[int]:
-        """The positions of the names that fit `role` best."""
+    def matches(self, role: str, header: Sequence[str]) -> list[int]:
+        """The positions of the columns that could have this role, the likeliest first."""
+        columns = list(enumerate(header))
         if role in self.chosen:
-            if (own := self.chosen[role]) is None:
+            if self.chosen[role] is None:
                 return []
-            exact = [i for i, name in enumerate(names) if name == str(own)]
-            loose = [i for i, name in enumerate(names) if _plain(name) == _plain(own)]
-            return exact or loose or [i for i in range(len(names)) if str(i) == str(own)]
-        taken = {_plain(name) for name in self.chosen.values() if name is not None}
-        spellings = [  # as it is, without "(cells)" or the like, and without "_ms" or the like
-            {_plain(name), _plain(re.sub(r"[(\[].*", "", name))}
-            | ({"".join(_words(name)[:-1])} if str(unit_in(name))[-1] == "s" else set())
-            for name in names
-        ]
-        for group in SYNONYMS[role]:
-            fitting = set(group.split()) - taken
-            if found := [i for i, forms in enumerate(spellings) if forms & fitting]:
-                return found
-        return []
+            chosen = str(self.chosen[role])
+            return (
+                [position for position, name in columns if name == chosen]
+                or [position for position, name in columns if plain(name) == plain(chosen)]
+                or [position for position, _ in columns if str(position) == chosen]
+            )
+        taken = set(map(plain, self.chosen.values()))
+        found: list[int] = []
+        for pattern in NAMES["columns"][role]:
+            for position, name in columns:
+                if fits(pattern, name) and plain(name) not in taken and position not in found:
+                    found.append(position)
+            # A role's own name settles it. But `x` is as often the position as the target.
+            if found and pattern == role and role not in ("x", "y"):
+                break
+        return found
 
-    def count(self, names: Sequence[str]) -> int:
-        """How many of the required columns are among `names`."""
-        return sum(bool(self.matches(role, names)) for role in self.required)
+    def count(self, header: Sequence[str]) -> int:
+        """How many of the required columns are in `header`."""
+        return sum(bool(self.matches(role, header)) for role in self.required)
 
-    def find(self, names: Sequence[str], nested: Container[str] = ()) -> dict[str, int]:
-        """The position of each wanted column that is there. `nested` ones must be chosen.
-
-        If the player or the time is neither there nor left out, the `SPARE` columns come too.
-        """
-        seen = [n if n not in nested or n in self.chosen.values() else "" for n in names]
+    def find(self, header: Sequence[str]) -> dict[str, int]:
+        """The position of each role that is there, and of the columns that are only looked at."""
         positions: dict[str, int] = {}
-        for role in [*self.required, *self.optional]:
-            found = self.matches(role, seen)
+        rivals: dict[str, int] = {}
+        for role in self.roles:
+            found = self.matches(role, header)
             if role == "z" and role not in self.chosen:
-                y = _plain(names[positions["y"]])
-                like_y = {y[:i] + "z" + y[i + 1 :] for i in range(len(y)) if y[i] == "y"}
-                if names[positions["y"]].endswith(".1"):  # the second of a list in JSON
-                    like_y = {y[:-1] + "2"}
-                found = [i for i, name in enumerate(names) if _plain(name) in like_y][:1]
-            if len(found) > 1:
-                rivals = some(repr(names[i]) for i in found)
-                remedy = f"Name the right one with columns={{{role!r}: ...}}."
-                raise ValueError(f"columns {rivals} could each be the {role}. {remedy}")
-            if found and not (role in ("date", "z") and found[0] in positions.values()):
+                found = _third_axis(header[positions["y"]], header)
+            if role in ("date", "z", "event"):  # these may already be the time, y or the player
+                found = [position for position in found if position not in positions.values()]
+            if found:
                 positions[role] = found[0]
-            elif self.chosen.get(role, role if role in self.required else None) is not None:
-                shown = some((repr(name[:30]) for name in names), 12)
-                sought, remedy = self.chosen.get(role, role), self._remedy(role, seen, names)
-                raise ValueError(f"no column {sought!r} in the header ({shown}). {remedy}")
-        if {"player", "time"} & {*self.optional} - {*positions, *self.chosen}:
-            spare = [i for i, name in enumerate(names) if name and i not in positions.values()]
-            positions |= {f"{SPARE} {i}": i for i in spare[:30]}
-        return positions
+                rivals |= {f"{role}:{position}": position for position in found[1:]}
+            elif role in self.required or self.chosen.get(role) is not None:
+                self._miss(role, header)
+        return positions | rivals | self._spare(header, positions)
 
-    def _remedy(self, role: str, seen: Sequence[str], names: Sequence[str]) -> str:
-        roles = [r for r in SYNONYMS if r in ("player", "time") or r in self.required]
-        roles = [r for r in roles if r in (*self.required, *self.optional)]
-        missing = [r for r in roles if not self.matches(r, seen)]
-        guess = {r: n for r in missing for n in names[::-1] if _words(n)[-1:] == [r]}
-        if role in guess:
-            return f"Name the right ones, as in columns={ {**self.chosen, **guess} }."
-        remedy = f"Name the right one with columns={{{role!r}: ...}}"
-        if missing == roles:
-            places = {r: i for i, r in enumerate(roles[-len(names) :])}
-            return f"{remedy}. If there is no header, give positions from 0: columns={places}."
-        untimed = ", or keep the rows' order with columns={'time': None}."
-        return remedy + (untimed if role == "time" else ".")
+    def _spare(self, header: Sequence[str], positions: dict[str, int]) -> dict[str, int]:
+        """The unused columns that may be the player or the time, where those are in doubt."""
+        guessed = set(self.optional).difference(self.chosen)
+        spare = {}
+        for position, name in enumerate(header):
+            if not name or position in positions.values():
+                continue
+            if "player" in positions:
+                is_sure = fits("player|.*id", header[positions["player"]])
+                may_be_player = fits(NAMES["like_a_player"], name) and not is_sure
+            else:
+                may_be_player = not fits(NAMES["not_a_player"], name)
+            if "player" in guessed and may_be_player:
+                spare[f"who:{position}"] = position
+            if "time" in guessed and "time" not in positions:
+                spare[f"when:{position}"] = position
+        return spare
+
+    def _miss(self, role: str, header: Sequence[str]) -> NoReturn:
+        """Say that no column has this role, and suggest some where that is possible."""
+        found = {each: self.matches(each, header) for each in self.roles}
+        used = set().union(*found.values())
+        spare = [name for position, name in enumerate(header) if name and position not in used]
+        missing = [each for each in dict.fromkeys([*self.required, role]) if not found[each]]
+        endings = {"".join(_words(name)[-1:]): name for name in reversed(spare)}
+
+        answers: dict[str, Columns] = {}
+        if not used:
+            usual = [each for each in NAMES["usual_order"] if each in found]
+            places = {each: place for place, each in enumerate(usual[-len(header) :])}
+            answers["if there is no header"] = places
+        if set(missing) <= set(endings):  # like WorldX and WorldY
+            answers["if those are right"] = {each: endings[each] for each in missing}
+        elif len(missing) == 1:
+            answers |= {f"to use {name!r}": {role: name} for name in spare[:5]}
+        elif used and len(missing) == len(spare):
+            answers["if those are right"] = dict(zip(missing, spare, strict=True))
+        if missing == ["time"]:
+            answers["to keep the rows' order"] = {"time": None}
+
+        shown = some((repr(name[:30]) for name in header), 12)
+        problem = f"no column {self.chosen.get(role, role)!r} in the header ({shown})"
+        if answers:
+            ask_columns(problem, self.chosen, answers, NoColumn)
+        raise ValueError(f"{problem}. Name the right one with columns={{{role!r}: ...}}.")

@@ -1,57 +1,87 @@
 """A table that says what each player is."""
 
-import os
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from playtrace.evaluation.labels import plain_bot
 from playtrace.read.columns import Columns, as_mapping
 from playtrace.read.errors import some
 from playtrace.read.files import opened
 from playtrace.read.tables import values
-from playtrace.read.tables.delimited import Raw
 from playtrace.read.tables.formats import from_frame, read_table
-from playtrace.read.tables.headers import Wanted
+from playtrace.read.tables.headers import Raw, Wanted
+from playtrace.read.tables.rivals import about_rivals
+from playtrace.support.aliases import FilePath
 
-_IS_BOT = {"(?i)^(1|true|t|yes|y)$": "bot", "(?i)^(0|false|f|no|n)$": "human"}
+_YES = "(?i)^(1|true|t|yes|y)$"
+_NO = "(?i)^(0|false|f|no|n)$"
+_NULLS = values.NULLS + "|NA"  # as R writes "missing"
+
+
+def _bots_and_humans(cells: pd.Series, name: str) -> pd.Series:
+    """Yes and no as ``bot`` and ``human``, if a name like is_bot or human says which is which."""
+    bots_say = plain_bot(["yes", "no"], name.partition("(")[0])
+    if bots_say is None:
+        return cells
+    answers = [_YES, _NO] if bots_say == "yes" else [_NO, _YES]
+    return values.names(cells).astype(object).replace(answers, ["bot", "human"], regex=True)
+
+
+def _typed(raw: Raw, roles: list[str], notes: list[str]) -> pd.DataFrame:
+    """A column of names for each role."""
+    table = raw.cells.copy()
+    if "label" in roles:
+        table["label"] = _bots_and_humans(table.label, str(raw.name("label")))
+    for role in roles:
+        if role in ("player", "group"):
+            table[role] = values.ids(table[role])
+        else:
+            table[role] = values.keywords(table[role], notes, _NULLS)
+    return table
 
 
 def _checked(
-    raw: Raw, roles: dict[str, str], named: bool, players: Iterable[str] | None, notes: list[str]
+    raw: Raw, wanted: Wanted, players: Iterable[str] | None, notes: list[str]
 ) -> pd.DataFrame:
-    top = next(iter(roles))
-    if not named and re.search("(?i)bot", raw.names[top]):
-        raw.cells[top] = values.names(raw.cells[top]).astype(object).replace(_IS_BOT, regex=True)
-    table, nulls = raw.cells.copy(), values.NULLS + "|NA"  # as R writes "missing"
-    for role, cells in raw.cells.items():
-        is_id = role in ("player", "group")
-        table[role] = values.ids(cells) if is_id else values.keywords(cells, notes, nulls)
-    table = values.without_totals(table, notes) if players is None else table
-    table = table.astype(object).dropna(how="all").drop_duplicates()
+    """A row for each labelled player, with a column for each role."""
+    table = _typed(raw, wanted.required, notes)
+    top = wanted.required[1]  # the label, or the coarsest level
+    if players is None:
+        # In a row of totals, the label is a number that no other row has.
+        is_class = table[top].duplicated(keep=False) | table[top].str.match(r"\D", na=False)
+        table = values.without_totals(table, table.player[~is_class], notes)
+        players = table.player
+    about_rivals(table, raw, wanted.chosen)
+    table = table[wanted.required].astype(object).dropna(how="all").drop_duplicates()
     values.refuse(table[top].rename("label"), table.player.isna(), "has no player. Name one.")
-    everyone = table.player if players is None else pd.Series(list(players))
-    known, table = values.names(everyone).cat.categories, table.dropna(subset=top)
-    values.refuse(table.player, table.player.duplicated(), "is labelled twice. Keep one row.")
+
+    table = table.dropna(subset=top)
+    labelled = table.player
+    values.refuse(labelled, labelled.duplicated(), "is labelled twice. Keep one row.")
     if "group" in table:
-        values.refuse(table.player, table.group.isna(), f"has no {roles['group']}. Give one.")
-    unknown = ~table.player.isin(known)
+        values.refuse(labelled, table.group.isna(), f"has no {raw.name('group')}. Give one.")
+    known = values.names(pd.Series(list(players))).cat.categories
+    unknown = ~labelled.isin(known)
     problem = f"is not in the logs ({unknown.sum():,} in all). Use names like {some(known, 3)}."
-    values.refuse(table.player, unknown, problem)
-    if len(unlabelled := known.difference(table.player)):
+    values.refuse(labelled, unknown, problem)
+
+    unlabelled = known.difference(labelled)
+    if len(unlabelled):
         notes.append(f"{len(unlabelled):,} player(s) have no label: {some(unlabelled)}")
-    if len(classes := table[top].unique()) < 2:
-        raise ValueError(f"found {len(classes)} class(es) {list(classes)}. Give two or more.")
-    return table.astype({"player": str}).set_index("player").sort_index().rename(columns=roles)
+    classes = list(table[top].unique())
+    if len(classes) < 2:
+        raise ValueError(f"found {len(classes)} class(es) {classes}. Give two or more.")
+    return table.astype({"player": str}).set_index("player").sort_index()
 
 
 def read_labels(
-    source: str | os.PathLike[str] | pd.DataFrame,
+    source: FilePath | pd.DataFrame,
     players: Iterable[str] | None = None,
     *,
-    levels: Sequence[str] | None = None,
+    levels: Sequence[str] | str | None = None,
     group: str | None = None,
     columns: Columns | str | None = None,
     encoding: str | None = None,
@@ -65,9 +95,10 @@ def read_labels(
         The players in the logs. A label for anyone else is an error; a player without a label
         gives a warning.
     levels : list of str, optional
-        The columns of a hierarchy, coarsest first; finer ones may be empty. By default the one
-        column called label, class, kind or type, which comes back as `label`; or else a flag
-        called is_bot, whose yes and no come back as ``bot`` and ``human``.
+        The columns of a hierarchy, coarsest first; finer ones may be empty. By default there is
+        one, `label`, from the column of that name. Failing that, it is read from class, kind, type
+        or is_bot; if two of those disagree, `Ambiguous` asks which is meant. The yes and no of a
+        flag like is_bot, cheater or is_human come back as ``bot`` and ``human``.
     group : str, optional
         A column that says which players are one person.
     columns, encoding : optional
@@ -84,20 +115,20 @@ def read_labels(
     >>> read_labels(table).label.to_dict()
     {'007': 'bot', 'NA': 'human'}
     """
-    levels = [levels] if isinstance(levels, str) else levels
-    own = {f"level {n}": name for n, name in enumerate(levels or [], 1)}
-    roles = dict(own or {"label": "label"})
+    if isinstance(levels, str):
+        levels = [levels]
+    named = {f"level {number}": name for number, name in enumerate(levels or [], 1)}
     if group:
-        own["group"] = roles["group"] = group
-    wanted = Wanted(["player", *roles], chosen={**own, **as_mapping(columns)})
+        named["group"] = group
+    roles = ["player", *named] if levels else ["player", "label", *named]
+    wanted = Wanted(roles, [], {**named, **as_mapping(columns)})
+
     notes: list[str] = []
-    named = bool(levels) or "label" in wanted.chosen
     if isinstance(source, pd.DataFrame):
-        labels = _checked(from_frame(source, wanted), roles, named, players, notes)
+        labels = _checked(from_frame(source, wanted), wanted, players, notes)
     else:
         with opened(Path(source).expanduser()) as file:
-            raw = read_table(file, wanted, notes, encoding, None, False)
-            labels = _checked(raw, roles, named, players, notes)
+            labels = _checked(read_table(file, wanted, notes, encoding), wanted, players, notes)
     if notes:
         warnings.warn("Labels: " + "; ".join(notes), stacklevel=2)
-    return labels
+    return labels.rename(columns=named)

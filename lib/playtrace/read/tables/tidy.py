@@ -1,48 +1,49 @@
 """A user's table to a sorted table of moves or actions."""
 
 import re
-from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 
-from playtrace.read.errors import naming, some
+from playtrace.read.errors import naming
 from playtrace.read.files import Input
-from playtrace.read.logs import UNIX_SECONDS, Log, Options, is_timed, positive, starts
+from playtrace.read.logs import UNIX_FROM_S, Log, is_timed, starts
+from playtrace.read.options import Options
 from playtrace.read.order import in_order
-from playtrace.read.tables import doubts, times, values
-from playtrace.read.tables.delimited import Raw
+from playtrace.read.tables import doubts, events, rivals, times, values
 from playtrace.read.tables.formats import from_frame, read_table
-from playtrace.read.tables.headers import SPARE, Wanted
+from playtrace.read.tables.headers import Raw, Wanted
 
 
 def _wanted(options: Options) -> Wanted:
-    """The columns to look for, once the options that only tables have are checked."""
-    options.check("decimal", options.decimal in (".", ","), "'.' or ','")
-    known = options.time_unit in times.PER_SECOND or positive(options.time_unit)
-    options.check("time_unit", known, f"{some(times.PER_SECOND, 7)}, or the seconds in one unit")
+    chosen = options.chosen
     if options.kind == "actions":
-        segment = ["segment"] if options.max_gap_s or "segment" in options.columns else []
-        return Wanted(["action"], ["player", "time", "date", *segment], options.columns)
+        segment = ["segment"] if options.max_gap_s or "segment" in chosen else []
+        return Wanted(["action"], ["player", "time", "date", *segment], chosen)
     others = ["player", "date", "map", "segment", "z", "event"]
-    if options.columns.get("time", "") is None:
-        return Wanted(["x", "y"], ["time", *others], options.columns)
-    return Wanted(["x", "y", "time"], others, options.columns)
+    if chosen.get("time", "") is None:
+        return Wanted(["x", "y"], ["time", *others], chosen)
+    return Wanted(["x", "y", "time"], others, chosen)
 
 
-def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, bool]:
+def _typed(
+    table: pd.DataFrame, delimiter: str, options: Options, notes: list[str]
+) -> tuple[pd.DataFrame, bool]:
     """The cells as names and floats, and whether the times were dates, and so are seconds."""
-    table = raw.cells
     if "player" in table:
-        table = values.without_totals(table.assign(player=values.ids(table.player)), notes)
-    numeric = [role for role in ("time", "x", "y") if role in table]
-    table = table.assign(**{r: table[r].infer_objects() for r in numeric if table[r].dtype == "O"})
+        table = table.assign(player=values.ids(table.player))
+        table = values.without_totals(table, table.player, notes)
+    numeric = list(table.filter(["time", "x", "y"]))
+    table = table.assign(**table[numeric].infer_objects())
     dates = times.from_dates(table, options.date_format) if "time" in table else None
     if dates is not None:
         table["time"] = dates
-    texts = {r: values.text(table[r]) for r in numeric if not values.has_numbers(table[r])}
-    marks = {} if options.decimal else values.decimal_marks(texts, raw.delimiter)
+
+    texts = {
+        role: values.text(table[role]) for role in numeric if not values.has_numbers(table[role])
+    }
+    marks = {} if options.decimal else values.decimal_marks(texts, delimiter)
     for role in numeric:
         mark = marks.get(role, options.decimal or ".")
         table[role] = values.numbers(texts.get(role, table[role]), mark)
@@ -52,55 +53,74 @@ def _typed(raw: Raw, options: Options, notes: list[str]) -> tuple[pd.DataFrame, 
 
 
 def _complete(table: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, int]:
-    """The rows that lack nothing, and how many others were not simply empty."""
-    missing, dropped = table.filter(["player", "time", "x", "y", "action"]).isna(), 0
+    """The rows that lack nothing, and how many others were simply empty."""
+    missing = table.filter(["player", "time", "x", "y", "action"]).isna()
+    empty = 0
     if missing.to_numpy().any():
         incomplete = missing.any(axis=1)
-        partial = incomplete & table.filter([*missing, "map", "segment"]).notna().any(axis=1)
-        if dropped := int(partial.sum()):
-            row = partial.idxmax()
-            lacks = missing.loc[row].idxmax()
-            notes.append(f"dropped {dropped:,} incomplete row(s); row {row} has no {lacks}")
+        is_empty = table.filter([*missing, "map", "segment"]).isna().all(axis=1)
+        empty = is_empty.sum()
+        partial = missing[incomplete & ~is_empty]
+        if len(partial):
+            first = partial.iloc[0]
+            notes.append(
+                f"dropped {len(partial):,} incomplete row(s); row {first.name} has no "
+                f"{first.idxmax()}"
+            )
         table = table[~incomplete]
     if table.empty:
-        raise ValueError(f"no complete rows{''.join(f' ({n})' for n in notes)}. Export it again.")
-    return table, dropped
+        raise ValueError(f"{'; '.join(['no complete rows', *notes])}. Export it again.")
+    return table, empty
+
+
+def _in_seconds(
+    table: pd.DataFrame, raw: Raw, dated: bool, options: Options, notes: list[str]
+) -> tuple[pd.Series, bool]:
+    """The times, and whether they are only assumed to be seconds. Row numbers if there are none."""
+    if "time" not in table:
+        if "time" not in options.chosen:
+            rivals.about_other_times(table, raw, options.chosen)
+            notes.append(f"no time column, so {len(table):,} actions are taken in the rows' order")
+        return pd.Series(np.arange(len(table)), table.index), False
+    times.refuse_strays(table.time)
+    unit = "s" if dated else options.time_unit
+    seconds, assumed = times.from_numbers(table.time, str(raw.name("time")), unit, notes)
+    if "date" in table and seconds.min() < UNIX_FROM_S:
+        seconds = times.with_days(seconds, table.date, options.date_format)
+    return seconds, assumed
 
 
 def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> Log:
-    table, dated = _typed(raw, options, notes)
-    doubts.about_missing_players(table, raw, options)
-    dropped = raw.dropped + len(raw.cells) - len(table)
-    table, incomplete = _complete(table, notes)
+    """Take the steps from cells to a log, asking wherever they have two readings."""
+    chosen = options.chosen
+    of_moves = options.kind == "moves"
     used = {"columns", "decimal", "encoding" if raw.delimiter else ""}
-    if "event" in table:
-        used.add("events")
-        table = table[doubts.about_events(table.pop("event"), raw, options)]
-    timed &= "time" in table
-    assumed = False  # whether the times are only taken to be seconds
+    cells = events.picked_rows(raw, options.picked, used) if options.picked else raw.cells
+
+    table, dated = _typed(cells, raw.delimiter, options, notes)
+    rivals.about_empty_players(table, raw, chosen)
+    table, empty = _complete(table, notes)
     if "time" in table:
         used |= {"date_format", "" if dated else "time_unit"}
-        times.refuse_strays(table.time)
-        name, unit = raw.names["time"], options.time_unit
-        seconds = table.time if dated else times.from_numbers(table.time, name, unit, notes)
-        assumed = seconds is None
-        table = table.assign(time=(table.time if seconds is None else seconds).astype(np.float64))
-        if "date" in table and table.time.min() < UNIX_SECONDS[0]:
-            table["time"] = times.with_days(table.time, table.pop("date"), options.date_format)
     else:
-        doubts.about_no_time(table, raw, options, notes)
-        table = table.assign(time=np.arange(len(table), dtype=np.float64))
+        timed = False
+    seconds, assumed = _in_seconds(table, raw, dated, options, notes)
+    table = table.assign(time=seconds.astype(float))
     if "player" not in table:
-        doubts.about_one_player(table, raw, options, notes)
-        table = table.assign(player=pd.Categorical.from_codes(np.zeros(len(table), np.int8), [""]))
-    rows = in_order(table[[role for role in table if SPARE not in role]], options, notes)
-    doubts.about_the_clock(rows, raw, options, assumed, notes)
-    doubts.about_the_height(rows, raw, options)
-    if options.kind == "moves" and timed and not options.positions:
-        doubts.about_positions(rows)
-    marks = [rows[role] for role in ("map", "segment", "run") if role in rows]
-    rows = rows.assign(segment=starts(*marks).cumsum() if marks else np.int8(0))
-    return Log("table", rows, notes, used, dropped + incomplete + len(table) - len(rows), timed)
+        table["player"] = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [""])
+
+    rivals.about_rivals(table, raw, chosen)
+    rivals.about_other_players(table, raw, chosen)
+    events.about_events(table, raw, options)
+    table = table.filter(["player", "time", "x", "y", "z", "action", "map", "segment"])
+    table = in_order(table, options, notes)
+
+    doubts.about_the_clock(table, raw, of_moves, assumed, notes)
+    doubts.about_the_height(table, raw, chosen)
+    if of_moves and timed and not options.positions:
+        doubts.about_positions(table)
+    table = table.assign(segment=starts(table, "map", "segment", "run").cumsum(dtype=np.int32))
+    return Log("table", table, notes, used, raw.dropped + len(cells) - empty - len(table), timed)
 
 
 def read_frame(frame: pd.DataFrame, options: Options) -> Log:
@@ -108,12 +128,16 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Log:
         return _tidy(from_frame(frame, _wanted(options)), options, [], is_timed(frame))
 
 
-def read_file(file: Input, path: Path, options: Options) -> Log:
-    wanted, notes = _wanted(options), list[str]()
-    plain = not options.date_format
-    raw = read_table(file, wanted, notes, options.encoding, options.decimal, plain)
-    # A partitioned table keeps a column in the names of its folders, like player=ann/.
-    parts = dict(re.findall(r"/(\w+)=([^/]*)", path.absolute().parent.as_posix()))
-    if "player" not in raw.cells and (found := wanted.matches("player", list(parts))):
-        raw.cells["player"] = unquote([*parts.values()][found[0]])
+def read_file(file: Input, folders: str, options: Options) -> Log:
+    """Read a table. A partitioned one keeps a column in its `folders`, like ``player=ann``."""
+    wanted = _wanted(options)
+    notes: list[str] = []
+    raw = read_table(
+        file, wanted, notes, options.encoding, options.decimal, not options.date_format
+    )
+    partitions = dict(re.findall(r"(?:^|/)(\w+)=([^/]*)", folders))
+    found = wanted.matches("player", list(partitions))
+    if found and "player" not in raw.cells:
+        player = unquote(list(partitions.values())[found[0]])
+        raw = raw._replace(cells=raw.cells.filter(regex="^(?!who:)").assign(player=player))
     return _tidy(raw, options, notes)
