@@ -10,10 +10,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import claims_tables
+import grimp
 import nbformat
 import pandas as pd
 import pytest
@@ -21,7 +23,7 @@ import yaml
 from notebook_runs import blank_cells
 
 import playtrace as pt
-from playtrace.cli import runner
+from playtrace.cli import cells
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -94,11 +96,13 @@ def test_a_committed_notebook_is_one_clean_run(path):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     assert blank_cells(notebook) == [] and any("image/png" in o.get("data", {}) for o in outputs)
-    assert "widgets" not in notebook.metadata and code[1].metadata.tags == ["parameters"]
-    check = next(cell for cell in code[1:] if "parameters" not in cell.metadata.get("tags", []))
+    assert "widgets" not in notebook.metadata
+    parameters = cells.tagged(notebook, "parameters")
+    check = next(cell for cell in code[code.index(parameters[0]) :] if cell not in parameters)
     assert check.source.startswith(f'check_settings("{path.name[:2]}"') and not check.outputs
     published = json.loads((path.parent / f"published/{path.name[:2]}.json").read_text("utf-8"))
-    assert runner.settings_of(path) == published, "To change the defaults, run `make publish`."
+    assert cells.settings_of(path) == published, "To change the defaults, run `make publish`."
+    assert cells.assigned(code).items() >= published.items(), "A later cell changes a setting."
 
 
 def targets(page):
@@ -119,6 +123,13 @@ def test_links_lead_somewhere(name):
 def test_links_stay_within_what_a_copy_gets(page):
     copied = {ROOT.resolve() / part for part in ("notebooks", "data", "docs")}
     assert [p for p in targets(page) if not p.exists() or not copied & set(p.parents)] == []
+
+
+def test_no_module_imports_a_package_that_imports_it():
+    """``make lint`` finds the circles among siblings. This finds those through an ``__init__``."""
+    graph = grimp.build_graph("playtrace", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 100  # or it names the circle
 
 
 def test_every_package_that_the_library_imports_is_declared():

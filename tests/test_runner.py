@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from playtrace.cli import cells, main, runner, staging
+from playtrace.cli import cells, kernels, main, runner, staging
 from playtrace.support import workspace
 
 SETTINGS = "SECONDS = 600\nBOTS = 'old'"
@@ -208,7 +208,15 @@ def test_a_live_kernel_writes_to_results_and_claims_no_settings(checkout):
 
 
 @pytest.mark.slow
-def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path):
+def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path, monkeypatch):
+    lines = []
+    client = kernels.NotebookClient
+
+    def noting_outputs(*args, **options):
+        options["on_cell_executed"] = lambda cell, **_: lines.append(len(cell.outputs))
+        return client(*args, **options)
+
+    monkeypatch.setattr(kernels, "NotebookClient", noting_outputs)
     bar = (
         "from playtrace.parallel import parallel_map, partial\n"
         "each = partial(parallel_map, description='A', n_jobs=1)\n"
@@ -222,6 +230,7 @@ def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path):
     runner.execute(path)
     outputs = [[output.data for output in cell.outputs] for cell in cells.read(path).cells]
     assert outputs == [[{"text/plain": "[1, 2]"}], []]
+    assert lines == [2]  # while it ran, the three bars had one line, beside the result
 
 
 def test_settings_are_typed_in_where_they_stand(tmp_path):

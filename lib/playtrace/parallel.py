@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -39,10 +39,14 @@ def _configured(config: dict[str, object], function: Callable[..., Result], item
         return function(item)
 
 
+@lru_cache(1)
 class _CellLine:
-    """A line of a cell's output for tqdm to write to. A widget would be saved, and be dead then."""
+    """A line of a cell's output for tqdm to write to. A widget would be saved, and be dead then.
 
-    def __init__(self) -> None:
+    The bars of one `run` of a cell share it, since JupyterLab hides the outputs after the 50th.
+    """
+
+    def __init__(self, run: str) -> None:
         from IPython.display import display
 
         self.shown = display({"text/plain": ""}, raw=True, display_id=True)
@@ -52,8 +56,9 @@ class _CellLine:
 
 
 def _with_bar(done: Iterable[Result], description: str, total: int) -> Iterable[Result]:
-    if "ipykernel" in type(sys.stderr).__module__:  # a line of its own, with no cursor to move
-        return tqdm(done, description, total, False, _CellLine(), disable=None, position=0)
+    if request := getattr(sys.stderr, "parent_header", None):  # Jupyter's, for the running cell
+        line = _CellLine(request["msg_id"])
+        return tqdm(done, description, total, leave=False, file=line, position=0)
     return tqdm(done, description, total, leave=False, disable=None)  # only on a terminal
 
 

@@ -79,7 +79,7 @@ def show_box(heading: str, text: str, color: str) -> None:
     display({"text/html": html, "text/plain": f"{heading} {text}"}, raw=True)
 
 
-def check_settings(number: str, variables: Mapping[str, object], folder: str | None = None) -> None:
+def check_settings(number: str, variables: Mapping[str, object]) -> None:
     """Compare a notebook's ``globals()`` with its published settings, and say what has changed.
 
     In JupyterLab, every file saved from here on is marked as not the published run. The mark
