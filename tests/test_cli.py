@@ -1,8 +1,11 @@
 import io
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -17,6 +20,11 @@ BOT = str(capture_path("openkore-2026/bot01"))
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def people_file():
+    pt.simulate_humans(19, seed=2).to_csv("people.csv", index=False)
+    return "people.csv"
 
 
 def test_screen_prints_verdicts_and_what_they_rest_on(capsys):
@@ -46,25 +54,67 @@ def test_csv_without_a_file_is_printed_alone(capsys):
 def test_an_input_named_as_the_output_is_not_lost(tmp_path, capsys):
     shutil.copy(BOT, "a.pcap.gz")
     assert main(["screen", "--csv", "a.pcap.gz", BOT]) == 2
-    assert "is not a report" in capsys.readouterr().err
+    assert "Choose another name" in capsys.readouterr().err
     assert len(pt.read_moves("a.pcap.gz")) == len(pt.read_moves(BOT))
     assert main(["screen", BOT, "--csv", "r.csv"]) == main(["screen", BOT, "--csv", "r.csv"]) == 0
 
 
 @pytest.mark.parametrize(
-    ("edit", "status"),
+    "edit",
     [
-        (lambda report: report.assign(note="banned"), 2),
-        (lambda report: report.loc[:, :"rests_on"].assign(note="banned"), 2),
-        (lambda report: report.loc[:, :"rests_on"], 0),
+        lambda text: text.replace("moves,", "note,moves,").replace("threshold,", "threshold,ban,"),
+        lambda text: text.replace("suspect", "cleared"),
     ],
 )
-def test_a_report_is_replaced_unless_it_has_the_users_column(tmp_path, edit, status):
+def test_a_report_that_the_user_has_changed_is_not_replaced(edit, capsys):
     main(["screen", BOT, "--csv", "r.csv"])
-    edit(pd.read_csv("r.csv")).to_csv("r.csv", index=False, lineterminator="\r\n")
-    before = (tmp_path / "r.csv").read_bytes()
-    assert main(["screen", BOT, "--csv", "r.csv"]) == status
-    assert ((tmp_path / "r.csv").read_bytes() == before) == bool(status)
+    Path("r.csv").write_text(edited := edit(Path("r.csv").read_text()))
+    assert main(["screen", BOT, "--csv", "r.csv"]) == 2
+    assert Path("r.csv").read_text() == edited and "was changed" in capsys.readouterr().err
+
+
+def test_a_report_is_replaced_from_the_same_logs_alone_and_keeps_its_mode():
+    for players in (1, 2):
+        pt.simulate_humans(players).to_csv("m.csv", index=False)
+        assert main(["screen", "m.csv", "--csv", "r.csv"]) == 0
+        mode = Path("r.csv").stat().st_mode
+        Path("r.csv").chmod(0o600)
+    assert mode == Path("r.csv").stat().st_mode
+    assert main(["screen", BOT, "--csv", "r.csv"]) == 2 and len(pd.read_csv("r.csv")) == 2
+
+
+def test_a_report_loses_no_digit():
+    moves = pt.read_moves(BOT)
+    moves.assign(time=moves.time + 1.8e9 + 1 / 3).to_parquet("m.parquet")
+    main(["train", "--humans", people_file(), "--rate", "0.1", "--out", "d.json"])
+    main(["screen", "m.parquet", "--detector", "d.json", "--csv", "r.csv"])
+    numbers = pt.screen(pt.read_moves("m.parquet"), "d.json").select_dtypes(float).dropna(axis=1)
+    written = pd.read_csv("r.csv", dtype=str)
+    assert written[numbers.columns].map(float).to_numpy().tolist() == numbers.to_numpy().tolist()
+
+
+def sheets_in(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("*.png")}
+
+
+@pytest.mark.slow
+def test_only_unchanged_sheets_of_the_same_logs_are_replaced(capsys):
+    pt.simulate_humans(3, seconds=20).to_csv("m.csv", index=False)
+    main(["screen", "m.csv", "--plot", "sheets"])
+    first, second, _ = sorted(sheets_in("sheets"))
+    shutil.copy(Path("sheets", first), "sheets/001-keep.png")
+    with Path("sheets", second).open("ab") as sheet:
+        sheet.write(b"a note")
+    main(["screen", "m.csv", "--top", "1", "--plot", "sheets"])
+    before = sheets_in("sheets")
+    assert before.keys() == {first, second, "001-keep.png"}
+    assert "2 sheet(s) that are of other logs" in capsys.readouterr().err
+
+    for name in ("m.csv", "other.csv"):  # other players at the same path, and namesakes at another
+        pt.simulate_humans(1, seconds=20, seed=1).to_csv(name, index=False)
+        main(["screen", name, "--plot", "sheets"])
+    after = sheets_in("sheets")
+    assert before.items() < after.items() and len(after) == 5
 
 
 @pytest.mark.slow
@@ -82,7 +132,7 @@ def test_the_most_suspect_come_first_and_top_limits_all_but_the_file(tmp_path, c
     assert main(["screen", "m.csv", *options]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert [line[:1] for line in lines[1:5]] == ["z", "y", "u", ""] and "2 human" in lines[5]
-    names = sorted(path.name for path in (tmp_path / "evidence").iterdir())
+    names = sorted(path.name for path in (tmp_path / "evidence").glob("*.png"))
     assert names == ["001-z.png", "002-y.png", "003-u.png"]
     written = pd.read_csv("r.csv", index_col="player")
     assert len(written) == 5
@@ -127,17 +177,55 @@ def test_train_then_calibrate_then_screen(capsys):
 
 
 def test_train_with_a_rate_learns_with_any_filter_and_names_who_stands_out(capsys):
-    people = pd.concat([pt.simulate_humans(19, seed=2), pt.read_moves(BOT)])
-    people.to_parquet("people.parquet")
-    options = ["--humans", "people.parquet", "--rate", "0.1", "--filter", '{"bin_width": 10}']
-    assert main(["train", *options, "--out", "d.json"]) == 0
-    printed = capsys.readouterr()
-    assert "'150001'" in printed.err and "10% rests on 19 known humans" in printed.out
-    assert pt.Detector.load("d.json").filter.settings == {"bin_width": 10}
-    assert (
-        main(["calibrate", "people.parquet", "--rate", "0.1", "--keep-all", "--out", "d.json"]) == 0
-    )
-    assert "rests on 20 known humans" in capsys.readouterr().out
+    pd.concat([pt.simulate_humans(19, seed=2), pt.read_moves(BOT)]).to_parquet("people.parquet")
+    train = ["train", "--humans", "people.parquet", "--rate", "0.1", "--out", "d.json"]
+    for flags, humans in ((["--set-aside"], 19), (["--filter", '{"bin_width": 10}'], 20)):
+        assert main(train + flags) == 0
+        printed = capsys.readouterr()
+        assert "'150001'" in printed.err and f"10% rests on {humans} known humans" in printed.out
+    assert pt.Detector.load("d.json").filter.settings["bin_width"] == 10
+    assert main(["calibrate", *train[2:-1], "other.json", "--set-aside"]) == 0
+    assert "rests on 19 known humans" in capsys.readouterr().out
+
+
+def test_a_detector_of_other_people_is_not_replaced():
+    main(["train", "--humans", people_file(), "--rate", "0.1", "--out", "d.json"])
+    before = Path("d.json").read_bytes()
+    shutil.copy("people.csv", "others.csv")
+    assert main(["train", "--humans", "others.csv", "--rate", "0.1", "--out", "d.json"]) == 2
+    assert Path("d.json").read_bytes() == before
+
+
+@pytest.mark.parametrize("command", [["train", "--humans"], ["calibrate"]])
+def test_several_logs_of_one_person_count_once_if_the_groups_are_given(command, capsys):
+    names = pd.read_csv(people_file()).player.unique()
+    sheet = pd.DataFrame({"person": [f"p{n % 4}" for n in range(19)], "player": names})
+    sheet[::-1].to_csv("who.csv", index=False)
+    command = [*command, "people.csv", "--out", "d.json", "--rate"]
+    assert main([*command, "0.05"]) == 0
+    assert re.search("Each log was taken for another person.*--groups", capsys.readouterr().out)
+    assert main([*command, "0.05", "--groups", "who.csv"]) == 2
+    assert "--group-column" in capsys.readouterr().err
+    groups = ["--groups", "who.csv", "--group-column", "person"]
+    assert main([*command, "0.05", *groups]) == 2 and "there are 4" in capsys.readouterr().err
+    assert main([*command, "0.2", *groups]) == 0
+    assert capsys.readouterr().out.endswith("rests on 4 known humans.\n")
+
+
+@pytest.mark.parametrize(
+    "doubt",
+    [
+        {"event": ["left click", "-mouse's move"] * 10},
+        {"target x": range(20, 0, -1), "target y": 5},
+        {"time": [*range(10)] * 2},
+    ],
+)
+def test_the_flags_that_a_question_shows_work(doubt, capsys):
+    log = {"player": "ann", "time": range(20), "x": [n * n for n in range(20)], "y": [0, 7] * 10}
+    pd.DataFrame(log | doubt).to_csv("m.csv", index=False)
+    assert main(["screen", "m.csv"]) == 2
+    flags = re.findall(r"""--[\w-]+=(?:'[^']*'|"'"|[^\s'])+""", capsys.readouterr().err)
+    assert flags and all(main(["screen", "m.csv", *shlex.split(flag)]) == 0 for flag in flags)
 
 
 def test_calibrate_then_screen(capsys):
@@ -156,9 +244,8 @@ def test_calibrate_then_screen(capsys):
         (["screen", BOT, "--detector", BOT], "cannot be read as a detector"),
         (["screen", BOT, "--top", "0"], "--top must be 1 or more"),
         (["screen", BOT, "--cell-size", "0"], "must be a positive number"),
-        (["train", "--bots", BOT, "--humans", BOT, "--out", BOT], "is not a detector"),
-        (["figures"], "--out DIR"),
-        (["figures", "--out", "here", "99"], "no notebook 99"),
+        (["train", "--bots", BOT, "--humans", BOT, "--out", BOT], "Choose another name"),
+        (["train", "--humans", BOT, "--out", "d.json"], "Give --rate"),
     ],
 )
 def test_bad_input_gets_one_line(arguments, message, capsys):

@@ -1,14 +1,18 @@
 """Notebook 08's rows of docs/claims.md, from the results that it hands over."""
 
+MIXED = "recorded + simulated"
 
-def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, flagged):
-    fresh, mixed = people["as calibrated"], "recorded + simulated"
+
+def rows(rate, bot_minutes, unseen, searched, rates, fresh_flagged, worst):
+    fresh = rates.loc["as calibrated"]
+    new_maps = unseen.loc["maps left out"]
+    promise = f"set for {rate:.1%}"
     found = [
         (
             f"Default bots flagged within 60 s of moving ({trial})",
             f"{row.flagged} on their whole log",
             f"{row['flagged in 60 s']} of {row['default bots']}",
-            mixed,
+            MIXED,
         )
         for trial, row in unseen.iterrows()
     ]
@@ -16,27 +20,27 @@ def rows(RATE, BOT_MINUTES, unseen, searched, people, worst, flagged):
         (
             "Recorded bots called human, on maps left out",
             "–",
-            f"{unseen['called human'].iloc[0]} of {unseen['all bots'].iloc[0]}",
-            mixed,
+            f"{new_maps['called human']} of {new_maps['all bots']}",
+            MIXED,
         ),
         (
-            f"{BOT_MINUTES} minutes of a default bot found in two hours of a person",
+            f"{bot_minutes} minutes of a default bot found in two hours of a person",
             "–",
             f"{searched.flagged} of {searched.bots}",
-            mixed,
+            MIXED,
         ),
         (
             "Fresh humans whom the bundled detector flags after ten minutes",
-            f"set for {RATE:.1%}",
-            f"{(fresh.verdict == 'suspect').mean():.2%}: {flagged(fresh)}",
+            promise,
+            f"{fresh_flagged:.2%}: {fresh.flagged}",
             "simulated",
         ),
         (
             f"The same, for the worst other habit ({worst})",
-            f"set for {RATE:.1%}",
-            flagged(people[worst]),
+            promise,
+            rates.flagged[worst],
             "simulated",
         ),
-        ("Fresh humans called human", "–", f"{(fresh.verdict == 'human').mean():.1%}", "simulated"),
+        ("Fresh humans called human", "–", fresh["called human"], "simulated"),
     ]
     return [(*row, "ours") for row in found]

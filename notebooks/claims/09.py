@@ -3,18 +3,17 @@
 from playtrace.results import agrees
 
 
-def rows(WATCH_S, found, costs, retrained, examples, EVERY):
-    steered, informed = costs.loc[examples[2]], retrained.loc[examples[2], "angle pairs"]
-    fooled, rarer, paper = (
-        costs["called human"].idxmax(),
-        costs.loc["fewer moves", EVERY[0]],
-        "paper's rule",
-    )
+def rows(watch_s, tuned_caught, costs, steering, informed, every):
+    paper = "paper's rule"
+    caught = tuned_caught.sum()
+    steered = costs.loc[steering]
+    rarer = costs.loc["fewer moves", every]
+    fooling = costs.loc[costs["called human"].idxmax()]
     return [
         (
-            f"Bots with one changed behaviour that step kinds catch in {WATCH_S} s",
-            f"the paper's rule: {found[paper].sum()}",
-            f"{found['step kinds'].sum()} of {len(found)}",
+            f"Bots with one changed behaviour that step kinds catch in {watch_s} s",
+            f"the paper's rule: {caught[paper]}",
+            f"{caught['step kinds']} of {len(tuned_caught)}",
             "recorded + simulated",
             "ours",
         ),
@@ -27,7 +26,7 @@ def rows(WATCH_S, found, costs, retrained, examples, EVERY):
             "ours: " + agrees(steered[paper] < 5),
         ),
         (
-            f"Faking it costs efficiency (steering by {examples[2][1]} cells)",
+            f"Faking it costs efficiency (steering by {steering[1]} cells)",
             "predicted",
             f"without walls, {steered['extra distance']:.1f}% more distance "
             f"and {steered['extra time']:.1f}% more time",
@@ -43,16 +42,16 @@ def rows(WATCH_S, found, costs, retrained, examples, EVERY):
             "ours: " + agrees(informed > 50),
         ),
         (
-            f"Share caught by step kinds, of bots that click every {EVERY[0]} cells",
+            f"Share caught by step kinds, of bots that click every {every} cells",
             f"the paper's rule: {rarer[paper]:.0f}%",
             f"{rarer['step kinds']:.0f}%",
             "simulated",
             "ours",
         ),
         (
-            f"Evaders that a learned detector calls human, at most ({fooled[0]})",
-            f"the paper's rule: {100 - costs[paper][fooled]:.0f}%",
-            f"{costs['called human'].max():.0f}%",
+            f"Evaders that a learned detector calls human, at most ({fooling.name[0]})",
+            f"the paper's rule: {100 - fooling[paper]:.0f}%",
+            f"{fooling['called human']:.0f}%",
             "simulated",
             "ours",
         ),

@@ -1,18 +1,32 @@
 """Notebook 10's rows of docs/claims.md, from the results that it hands over."""
 
-import playtrace as pt
-from playtrace.movement.angles import prototype
-from playtrace.results import agrees
+from playtrace.results import agrees, share
 
-MIXED, ALL = "public + recorded", "public + recorded + simulated"
+MIXED = "public + recorded"
+ALL = "public + recorded + simulated"
 
 
-def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned, fair, **rest):
-    main, clicks = (by_length.loc[form].iloc[-1] for form in people)
-    updates, paper, straight, tap = protocol.iloc[0], "paper's rule", rest["straight"], rest["tap"]
-    flagged = fair.bot + fair.suspect
-    gain = wrong.iloc[:, 1:2].mean(axis=1) - wrong.iloc[:, 0]
-    peaks = [prototype(pt.angle_counts(logs))[180] for logs in people.values()]
+def rows(
+    draws,
+    known_people,
+    histograms,
+    protocol,
+    wrong,
+    by_length,
+    ever,
+    learned,
+    starcraft,
+    replay_straight,
+    tap,
+):
+    paper = "paper's rule"
+    main = by_length.loc["clicks and updates"].iloc[-1]
+    clicks = by_length.loc["clicks only"].iloc[-1]
+    updates = protocol.loc["clicks and updates"]
+    peaks = [histogram[180] for histogram in histograms.values()]
+    gain = wrong.iloc[:, 1:2].mean(axis=1) - wrong.iloc[:, 0]  # the second filter is no filter
+    others = learned.loc["people"]
+    flagged = starcraft.bot + starcraft.suspect
     return [
         (
             "Share at 180° in Heroes of the Storm",
@@ -26,7 +40,7 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned,
             "50 of 50",
             f"{updates['first draw']}; {updates['perfect draws']} draws perfect",
             MIXED,
-            "ours: " + agrees(updates["perfect draws"] == f"{DRAWS} of {DRAWS}"),
+            "ours: " + agrees(updates["perfect draws"] == f"{draws} of {draws}"),
         ),
         (
             "Real people ever accused in those draws",
@@ -64,10 +78,10 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned,
             "ours",
         ),
         (
-            f"Real people cleared by a detector that learned from {KNOWN_PEOPLE} others",
+            f"Real people cleared by a detector that learned from {known_people} others",
             f"bundled: {main['screen: human']}",
-            f"{learned.human['people']:.0%}, with {learned.bot['people']:.0%} called bot "
-            f"and {learned.suspect['people']:.0%} suspect",
+            f"{others.human:.0%}, with {others.bot:.0%} called bot "
+            f"and {others.suspect:.0%} suspect",
             MIXED,
             "ours",
         ),
@@ -77,7 +91,7 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned,
                 "–",
                 f"{flagged[known, 'bots', 60]:.0%} and {flagged[known, 'bots', 600]:.0%}; "
                 f"of people's, {flagged[known, 'humans', 600]:.0%} flagged and "
-                f"{fair.human[known, 'humans', 600]:.0%} cleared",
+                f"{starcraft.human[known, 'humans', 600]:.0%} cleared",
                 data,
                 "ours",
             )
@@ -86,9 +100,15 @@ def rows(DRAWS, KNOWN_PEOPLE, people, protocol, wrong, by_length, ever, learned,
         (
             "Share at 180° in a Ragnarok replay, presumably a person's",
             "just above 0.1, on average",
-            straight,
+            replay_straight,
             "public",
             "ours",
         ),
-        ("The angle method on a tap game", "–", f"{tap.right.iloc[0]} right", "public", "ours"),
+        (
+            "The angle method on a tap game",
+            "–",
+            f"{share(int(tap.right), int(tap.players))} right",
+            "public",
+            "ours",
+        ),
     ]

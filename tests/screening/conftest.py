@@ -30,7 +30,7 @@ def stock(bots):
 
 @pytest.fixture(scope="session")
 def humans():
-    """None of them is one of the few button-holders who would be set aside."""
+    """None of them is one of the few button-holders who stand out."""
     return pt.simulate_humans(40, seed=2)
 
 

@@ -1,33 +1,69 @@
 """Thresholds, and training and calibrating apart."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import playtrace as pt
-from playtrace.screening.calibration import limits, summarise
+from playtrace.movement.steps import first_moving
 from playtrace.screening.files import STEP_FILTER
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*stand out")
 
 
-def thresholds(scores, rate, people=None):
-    observed = pd.DataFrame({"gaps": True, "seconds": 60, "score": scores, "novelty": scores})
-    found = summarise(observed.eval("novelty = 2 * novelty"), pd.Series(people or observed.index))
-    return limits(found, rate).iloc[0][["threshold", "novelty_threshold"]].tolist()
+@pytest.fixture(scope="module")
+def minute(mine):
+    """A minute each of people who all reach it, and their own scores and novelties."""
+    moves = first_moving(pt.simulate_humans(30, holders=0, seed=4), 60)
+    report = pt.screen(moves, mine).query("judged_s == 60 and steps >= 30")[:19]
+    return moves[moves.player.isin(report.index)], report[["score", "novelty"]]
 
 
-def test_a_threshold_is_the_conformal_order_statistic():
-    found = [thresholds(np.arange(1.0, 100), rate) for rate in (0.01, 0.019, 0.02, 0.07)]
-    assert found == [[99, 198], [99, 198], [98, 196], [93, 186]]
+def thresholds(detector, rate):
+    return detector.limits(rate).loc[True, 60][["threshold", "novelty_threshold"]].tolist()
 
 
-def test_humans_who_cannot_be_flagged_still_count():
-    assert thresholds([3.0, 1.0] + [np.nan] * 17, 0.05) == [3, 6]
+def test_a_threshold_is_the_conformal_order_statistic(mine, minute):
+    moves, found = minute
+    detector = mine.calibrate(moves, rate=0.05)
+    for rate, k in {0.05: 1, 0.099: 1, 0.1: 2, 0.35: 7}.items():
+        kth = [found[name].nlargest(k).min() for name in found]
+        assert thresholds(detector, rate) == pytest.approx(kth)
 
 
-def test_a_person_with_several_logs_counts_once_with_their_highest():
-    assert thresholds([9.0, 8.0, 1.0, 2.0], 0.5, people=[0, 0, 1, 2]) == [2, 4]
+def test_humans_who_cannot_be_flagged_still_count(mine, minute):
+    moves, found = minute
+    slow = moves[moves.player == found.score.idxmin()]
+    slow = slow.assign(time=[2.0 * n for n in range(len(slow))])  # under 30 steps in a minute
+    detector = mine.calibrate(pd.concat([moves.drop(slow.index), slow]), rate=0.05)
+    (row,) = (row for row in detector.calibrations if row["seconds"] == 60)
+    assert (row["humans"], len(row["score"])) == (19, 18)
+
+
+def test_a_person_with_several_logs_counts_once_with_their_highest(mine, minute):
+    moves, found = minute
+    groups = pd.Series([n % 3 for n in range(19)], found.index)
+    detector = mine.calibrate(moves, rate=0.5, groups=groups[::-1])
+    assert thresholds(detector, 0.5) == pytest.approx(found.groupby(groups).max().median().tolist())
+
+
+def test_groups_without_ids_are_refused(mine, minute, stock):
+    for learn in (mine.calibrate, lambda moves, **how: pt.Detector.learn(moves, bots=stock, **how)):
+        with pytest.raises(ValueError, match="groups have no ids"):
+            learn(minute[0], rate=0.5, groups=[n % 3 for n in range(19)])
+
+
+def test_those_who_trained_a_detector_cannot_calibrate_it(humans, stock, mine, tmp_path):
+    pt.Detector.train(stock, humans).save(tmp_path / "trained.json")
+    trained = pt.Detector.load(tmp_path / "trained.json")
+    namesakes = pt.simulate_humans(19, seed=9)
+    one = first_moving(humans[humans.player == "simulated-00007"], 200)
+    disguised = one.assign(player="new name", time=one.time + 1.8e9)
+    for detector in (trained, mine):
+        with pytest.raises(ValueError, match="trained on 40 of these.*Detector.learn"):
+            detector.calibrate(humans, rate=0.05)
+        with pytest.raises(ValueError, match="trained on 1 of these logs, such as 'new name'"):
+            detector.calibrate(pd.concat([namesakes, disguised]), rate=0.05)
+        assert detector.calibrate(namesakes, rate=0.05).rests_on == "19 known humans"
 
 
 def test_too_few_humans_for_the_rate_is_an_error_with_a_rate_that_works(humans):
@@ -68,7 +104,7 @@ def test_the_bundled_detector_says_bot_only_once_the_user_has_calibrated_it(huma
 @pytest.mark.parametrize("change", [{"time": lambda m: m.time // 1}, {"x": lambda m: m.x * 0.4}])
 def test_step_kinds_trained_on_another_clock_or_scale_judge_such_logs(stock, humans, change):
     old, new = (stock[stock.player.str.contains(year)] for year in ("2008", "2026"))
-    known = {"bots": old.assign(**change), "filter": STEP_FILTER, "set_aside": False}
+    known = {"bots": old.assign(**change), "filter": STEP_FILTER}
     detector = pt.Detector.learn(humans.assign(**change), **known)
     assert (pt.screen(new.assign(**change), detector).verdict == "bot").mean() > 0.9
     if "time" in change:
@@ -78,9 +114,7 @@ def test_step_kinds_trained_on_another_clock_or_scale_judge_such_logs(stock, hum
 def test_an_episode_must_outweigh_whatever_a_known_human_did(humans, part_timers):
     one = part_timers[part_timers.player == "openkore-2026/bot01"]
     assert not pt.bot_episodes(one, pt.Detector.bundled().calibrate(humans, rate=0.05)).empty
-    detector = pt.Detector.bundled().calibrate(
-        pd.concat([humans, one]), rate=0.025, set_aside=False
-    )
+    detector = pt.Detector.bundled().calibrate(pd.concat([humans, one]), rate=0.025)
     assert pt.bot_episodes(one, detector).empty
 
 

@@ -55,7 +55,7 @@ def test_long_play_gives_button_holders_no_episode():
 def test_windows_cover_each_log_and_score_as_it_would_alone(mine, steps, starts):
     points = np.random.default_rng(steps).random((steps + 2, 2))
     log = track(points, gap=60 / (steps + 1))
-    windows = judge(pd.concat([log[:5].assign(player="brief"), log]), mine)[2]
+    windows = judge(pd.concat([log[:5].assign(player="brief"), log]), mine).windows
     assert (windows.start - 3).tolist() == starts
     for start, score in zip(starts, windows.score, strict=True):
         alone = track(points[start : start + 52], gap=60 / (min(steps, 50) + 1))

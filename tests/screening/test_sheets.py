@@ -1,16 +1,15 @@
-import shutil
-
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 from tracks import track
 
 import playtrace as pt
-from playtrace.cli.sheets import save_sheets
 from playtrace.movement.steps import first_moving
 from playtrace.screening.sheets import evidence, sheets
 
 BOT = "openkore-2026/bot01"
+pytestmark = pytest.mark.filterwarnings("ignore:.*stand out")
 
 
 @pytest.mark.parametrize("tick_s", [0.001, 1])
@@ -36,7 +35,7 @@ def test_a_suspect_is_shown_by_what_sets_them_apart_from_the_humans(mine):
 
 @pytest.mark.parametrize("settings", [{}, GaussianNB()])
 def test_any_filter_has_sheets_also_for_a_single_move(humans, stock, settings):
-    detector = pt.Detector.learn(humans, bots=stock, filter=settings, set_aside=False)
+    detector = pt.Detector.learn(humans, bots=stock, filter=settings)
     moves = pd.concat([stock[stock.player == BOT], track([(0, 0)])])
     titles = [sheet.get_suptitle() for sheet in sheets(moves, pt.screen(moves, detector), detector)]
     assert titles[0].startswith("ann: undecided") and titles[1].startswith(f"{BOT}: bot")
@@ -58,23 +57,11 @@ def test_a_sheet_is_drawn_in_the_cells_that_were_screened(bots):
     assert path.dataLim.x1 <= log.x.max()
 
 
-@pytest.mark.slow
-def test_a_second_run_leaves_only_its_sheets_and_the_users_files(tmp_path):
-    detector, moves = pt.Detector.bundled(), pt.simulate_humans(2, seconds=20)
-    report = pt.screen(moves)
-    save_sheets(moves, report, detector, tmp_path)
-    shutil.copy(tmp_path / "001-simulated-00001.png", tmp_path / "001-keep.png")
-    (tmp_path / "notes.txt").write_text("mine")
-    with pytest.warns(UserWarning, match="1 older file.*001-keep.png"):
-        save_sheets(moves, report[1:], detector, tmp_path)
-    names = sorted(path.name for path in tmp_path.iterdir())
-    assert names == ["001-keep.png", "001-simulated-00002.png", "notes.txt"]
-
-
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:.*older file")
-def test_the_users_own_file_with_a_sheets_name_is_kept(tmp_path):
-    moves = pt.simulate_humans(1, seconds=20).assign(player="Ann")
-    (tmp_path / "001-Ann.png").write_text("mine")
-    save_sheets(moves, pt.screen(moves), pt.Detector.bundled(), tmp_path)
-    assert (tmp_path / "001-Ann.png").read_text() == "mine" and len([*tmp_path.iterdir()]) == 2
+def test_a_sheet_draws_the_shares_that_gave_the_score(mine, stock):
+    log = first_moving(stock[stock.player == BOT], 60)
+    report = pt.screen(log, mine)
+    (sheet,) = sheets(log, report, mine)
+    (ax,) = (ax for ax in sheet.axes if "share of each" in ax.get_title("left") + ax.get_title())
+    player = np.array([bar[1, 1] for bar in ax.collections[0].get_segments()])
+    bot, human = (line.get_ydata() + 0.001 for line in ax.lines)  # the filter's floor
+    assert player @ np.log(bot / human) == pytest.approx(report.score.item())

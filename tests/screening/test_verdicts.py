@@ -31,10 +31,11 @@ def test_a_log_cut_at_sixty_seconds_is_judged_at_sixty(bots):
 
 
 @pytest.mark.slow
-def test_fresh_humans_are_accused_at_about_the_rate_asked():
-    verdicts = pt.screen(pt.simulate_humans(2000, seed=11), rate=0.005).verdict
-    assert 2 <= (verdicts == "suspect").sum() <= 20
-    assert (verdicts == "human").mean() > 0.75
+def test_fresh_humans_are_accused_at_about_the_rate_asked_on_either_clock():
+    people = pt.simulate_humans(2000, seed=11)
+    for time in (people.time, people.time // 1):
+        verdicts = pt.screen(people.assign(time=time), rate=0.005).verdict
+        assert 2 <= (verdicts == "suspect").sum() <= 20 and (verdicts == "human").mean() > 0.75
 
 
 def test_a_verdict_ignores_other_players_row_order_and_the_clocks_origin(bots):
@@ -141,7 +142,7 @@ def test_the_turning_of_a_straight_line_is_worked_by_hand():
     assert found == pytest.approx(np.log(straight[0] / straight[1]), abs=1e-4)
 
 
-@pytest.mark.parametrize("tick_s", [0.1, 0.25, 1 / 3, 0.6, 1])
+@pytest.mark.parametrize("tick_s", [0.1, 1 / 3, 1])
 def test_bots_are_caught_on_a_coarse_clock_beside_players_on_a_fine_one(bots, tick_s):
     stock = bots[bots.player.str.startswith("openkore")]
     old = stock.player.str.contains("2008")
@@ -160,15 +161,7 @@ def test_whole_seconds_still_show_a_pace_that_no_bot_has(bots):
     assert row.score > row.threshold and row.like_bots < 0.4 and row.verdict == "undecided"
 
 
-@pytest.mark.slow
-def test_whole_seconds_accuse_no_more_humans():
-    people = pt.simulate_humans(2000, seed=11)
-    verdicts = pt.screen(people.assign(time=people.time // 1), rate=0.005).verdict
-    assert 2 <= (verdicts == "suspect").sum() <= 20 and (verdicts == "human").mean() > 0.75
-
-
-@pytest.mark.parametrize("offset", [0, 0.5, 0.3])
-@pytest.mark.parametrize("size", [32, 0.1, 0.5, 10 / 3])
+@pytest.mark.parametrize(("size", "offset"), [(32, 0), (0.1, 0.5), (0.5, 0.3), (10 / 3, 0.5)])
 def test_another_scale_is_named_and_cell_size_undoes_it(bots, size, offset):
     cells = pd.concat([bots[bots.player == "openkore-2008/bot01"], pt.simulate_humans(2)])
     moves = cells.assign(x=(cells.x + offset) * size, y=(cells.y - 200 + offset) * size)

@@ -7,64 +7,76 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from playtrace.movement.angles import angle_counts, angle_histograms
 from playtrace.plots.movement import plot_path, plot_player
 from playtrace.plots.style import COLORS, mark_data
+from playtrace.support.aliases import Moves
 
 
 class Evidence(NamedTuple):
     """The stretch of a player's log that their verdict rests on, and its place in the log."""
 
     name: str
-    moves: pd.DataFrame
+    moves: Moves
+    shares: pd.DataFrame  #: by kind of step: the ``player``'s, and the profiles' that scored them
     parts: pd.Series  #: what each kind of step adds to the measure that this is named after
     along: pd.Series  #: the score through the whole log, by time
     episodes: np.ndarray  #: rows of first and last time
 
 
 def _plot_along(evidence: Evidence, color: str, ax: Axes) -> None:
-    along, time = evidence.along, evidence.moves.time
-    origin = min([time.min(), *along.index[:1]])
+    along = evidence.along
+    drawn = evidence.moves.time.agg(["min", "max"])
+    origin = min([*drawn, *along.index])
     ax.plot((along.index - origin) / 60, along, ".-", color="#222", lw=0.9, ms=2, label="score")
     for n, span in enumerate((evidence.episodes - origin) / 60):
         ax.axvspan(*span, color=color, alpha=0.2, lw=0, label=None if n else "episode")
-    ax.axvspan(
-        (time.min() - origin) / 60,
-        (time.max() - origin) / 60,
-        0.94,
-        color=color,
-        label="drawn below",
-    )
+    first, last = (drawn - origin) / 60
+    ax.axvspan(first, last, ymin=0.94, color=color, label="drawn below")
     ax.axhline(0, color="#444", linewidth=0.6)
     ax.set(xlabel=f"minutes after {origin:.0f} s on the log's clock", ylabel="← human   bot →")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def evidence_sheet(row: pd.Series, found: Evidence, prototypes: pd.DataFrame, data: str) -> Figure:
-    """A player's score along their log; and one stretch's path, angles and weightiest steps.
+def _plot_shares(shares: pd.DataFrame, ax: Axes) -> None:
+    """The kinds in their order. Where a kind has several parts, the axis names the first."""
+    numbered = shares.reset_index(drop=True)
+    plot_player(numbered.pop("player"), numbered.T, ax)
+    names = pd.Series(shares.index.get_level_values(0)).drop_duplicates()
+    names = names[:: max(1, len(names) // 12)]
+    ax.set_xticks(names.index, names, rotation=30, ha="right", size=8)
+    ax.set(xlim=(-1, len(shares)), xlabel="", title="The share of each kind of step")
+
+
+def _plot_parts(parts: pd.Series, ax: Axes) -> None:
+    heaviest = parts[parts != 0].sort_values(key=abs).tail(7).sort_values()
+    names = [", ".join(map(str, np.ravel(kind))) for kind in heaviest.index]
+    colors = np.where(heaviest > 0, COLORS["bot"], COLORS["human"])
+    ax.barh(range(len(heaviest)), heaviest, color=colors, tick_label=names)
+    ax.set(title="The steps that weighed most", xlabel=f"part of the {parts.name}")
+
+
+def evidence_sheet(row: pd.Series, evidence: Evidence, data: str) -> Figure:
+    """A player's score along their log; and one stretch's path, shares and weightiest steps.
 
     `row` is the player's row of `screen`'s report.
     """
     figure = Figure((10, 8), layout="constrained")
-    above, below = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=(1, 2.6)))  # type: ignore[call-overload]
-    axes = below.subplot_mosaic("PA;PW", width_ratios=(1.1, 1))
-    name, color = " ".join(str(row.name).split())[-40:], COLORS[row.verdict]
+    grid = figure.add_gridspec(2, height_ratios=(1, 2.6))
+    above = figure.add_subfigure(grid[0]).subplots()
+    below = figure.add_subfigure(grid[1]).subplot_mosaic("PS;PW", width_ratios=(1.1, 1))
+    color = COLORS[row.verdict]
+    _plot_along(evidence, color, above)
+    plot_path(evidence.moves.sort_values("time", kind="stable"), below["P"], color)
+    below["P"].set_title(evidence.name)
+    _plot_shares(evidence.shares, below["S"])
+    _plot_parts(evidence.parts, below["W"])
+
+    name = " ".join(str(row.name).split())[-40:]
     figure.suptitle(f"{name}: {row.verdict} ({row.reason})", x=0.01, ha="left")
     detail = f"{row.moves:,} moves in {row.moving_s:.0f} s of moving"
     for measure, limit in {"score": row.threshold, "novelty": row.novelty_threshold}.items():
         if pd.notna(row[measure] + limit):
             detail += f"; {measure} in {row.judged_s} s {row[measure]:.3g}, threshold {limit:.3g}"
-    _plot_along(found, color, ax := above.subplots())
-    ax.set_title(detail, size=9)
-    plot_path(found.moves.sort_values("time", kind="stable"), axes["P"], color).set_title(
-        found.name
-    )
-    plot_player(angle_histograms(angle_counts(found.moves)).iloc[0], prototypes, axes["A"])
-
-    top = found.parts.sort_values(key=abs).tail(7).loc[lambda part: part != 0].sort_values()
-    names = [", ".join(map(str, np.ravel(kind))) for kind in top.index]
-    colors = [COLORS["bot" if part > 0 else "human"] for part in top]
-    axes["W"].barh(range(len(top)), top, color=colors, tick_label=names)
-    axes["W"].set(title="The steps that weighed most", xlabel=f"part of the {found.parts.name}")
+    above.set_title(detail, size=9)
     mark_data(figure, f"{data}. The false-positive rate of {row.rate:g} rests on {row.rests_on}")
     return figure

@@ -3,15 +3,21 @@
 import numpy as np
 import pandas as pd
 
+from playtrace.filters.filter import Filter
 from playtrace.movement.steps import Steps
-from playtrace.support.compiling import compiled
+from playtrace.support.aliases import Moves
 
 COARSE_TICK_S = 0.1  #: a clock with this tick or more puts gaps into the wrong classes
 MAX_TICK_S = 1  #: and on a coarser clock than this, the pace cannot even be estimated
 LONG_STEP = 3.5  #: cells, which a log of positions hardly ever jumps
 
 
-def in_cells(moves: pd.DataFrame, cell_size: float | None) -> pd.DataFrame:
+def counts_cells(filter: Filter) -> bool:
+    """Whether a filter has prototypes of ``"step kinds"``, which get checks of their own."""
+    return filter.as_shares and filter.counting.get("counts") == "step kinds"
+
+
+def in_cells(moves: Moves, cell_size: float | None) -> Moves:
     """Targets divided by `cell_size` and moved to the nearest cell; as they are without one."""
     if cell_size is None:
         return moves
@@ -22,39 +28,20 @@ def in_cells(moves: pd.DataFrame, cell_size: float | None) -> pd.DataFrame:
     return moves.assign(**np.floor(places / cell_size + 0.499))
 
 
-@compiled
-def units(ends: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """For each player, whose `sizes` lie between two `ends`: their clock's tick, or their grid.
-
-    That is the least size above 0, if the others are multiples of it, and else 0. It is 0 too if
-    they are all alike, since a steady pace or stride says nothing about the unit.
-    """
-    found = np.zeros(len(ends) - 1)
-    for player in range(len(found)):
-        own, least = sizes[ends[player] : ends[player + 1]], np.inf
-        for size in own:
-            least = size if 1e-6 < size < least else least
-        for size in own:
-            if abs(size / least - np.rint(size / least)) > 0.01:
-                found[player] = 0
-                break
-            found[player] = least if abs(size - own[0]) > least / 2 else found[player]
-    return np.round(found, 3)
-
-
-def spread(steps: Steps, ticks: np.ndarray) -> Steps:
-    """Space the moves that share a time evenly over the `ticks` of their clocks."""
-    firsts = np.flatnonzero((steps.gaps() > 0) | ~steps.joined)
-    sizes = np.diff(firsts, append=len(steps.time))
-    rank = np.arange(len(steps.time)) - firsts.repeat(sizes)
-    # A little longer for each move, so that a tick of 0.1 s is not "under 0.1 s".
-    part = (rank + 0.5) / sizes.repeat(sizes) + np.arange(len(rank)) / 1000
-    return steps._replace(time=steps.time + ticks * part)
+def spread_over_ticks(steps: Steps, tick_s: np.ndarray) -> Steps:
+    """Space the moves that share a time evenly over the tick of their clock."""
+    tick_starts = np.flatnonzero((steps.gaps() > 0) | ~steps.joined)
+    moves_in_tick = np.diff(tick_starts, append=len(steps.time))
+    position = np.arange(len(steps.time))
+    rank = position - tick_starts.repeat(moves_in_tick)
+    into_tick = (rank + 0.5) / moves_in_tick.repeat(moves_in_tick)
+    # Each gap is made a thousandth longer, so that a tick of 0.1 s is not "under 0.1 s".
+    return steps._replace(time=steps.time + tick_s * (into_tick + position / 1000))
 
 
 def turning_weights(bot: pd.Series, human: pd.Series) -> np.ndarray:
     """By kind: the log-likelihood ratio of its angle, given its length. Pace cannot earn it."""
     shares = pd.concat([bot, human], axis=1).groupby(["step", "turn"]).transform("sum")
     shares += 0.001  # so that a kind that is rare on both sides says nothing
-    given_length = np.log(shares / shares.groupby("step").transform("sum")).to_numpy()
-    return given_length[:, 0] - given_length[:, 1]
+    of_bot, of_human = np.log(shares / shares.groupby("step").transform("sum")).to_numpy().T
+    return of_bot - of_human

@@ -1,124 +1,157 @@
-"""A filter's scores for rows of counts."""
+"""A filter that has learned from known bots and humans, and what it makes of rows of counts."""
 
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from playtrace.evaluation import validation
+from playtrace.evaluation.validation import Classifier
 from playtrace.filters.filter import Filter, scored
 from playtrace.movement.bins import Bins
-from playtrace.screening.cells import turning_weights
-from playtrace.screening.logs import counts_cells
+from playtrace.screening.cells import counts_cells, turning_weights
 
-_USUAL_STEPS = 30  # are added to a log for its novelty, or chance would make the shortest strangest
-_NO_MODEL: Any = None, np.nan
+#: What a scorer can find of a stretch.
+#:
+#: - The *score* is the distance to the nearest group of humans, less that to the bots.
+#: - The *turning* is for step kinds, where pace alone can earn a score: `turning_weights`' mean.
+#: - The *strength* is the lower of score and turning, and *typical* is the known bots' own.
+#: - The *novelty* is the distance to the nearest group of humans alone.
+#: - The likeness to each side, from 0 to 1, is how far the shares overlap.
+MEASURES = ["score", "turning", "strength", "typical", "novelty", "like_bots", "like_humans"]
+Measures: TypeAlias = dict[str, np.ndarray | float]
 
 #: Against the average human, one who holds the mouse button down looks like a bot. So humans who
 #: are many enough are ranked by score and cut into groups of these sizes, the most bot-like last.
-_GROUPS = pd.Series([0.25, 0.25, 0.25, 0.15, 0.05, 0.03, 0.01, 0.01], range(1, 9))
-_GROUPS, _MANY = _GROUPS.add_prefix("human "), 200
+GROUP_SIZES = pd.Series([0.25, 0.25, 0.25, 0.15, 0.05, 0.03, 0.01, 0.01], range(1, 9))
+GROUP_SIZES = GROUP_SIZES.add_prefix("human ")
+
+_USUAL_STEPS = 30  # are added to a log for its novelty, or chance would make the shortest strangest
 
 
-def learned(filter: Filter, counts: pd.DataFrame, people: np.ndarray) -> dict[str, Any]:
-    """Fit a filter to some logs' `counts`, and give the arguments of its `Scorer`.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TrainedFilter:
+    """The part of a `Detector` that scores. That class describes the fields."""
 
-    `people` numbers each log's person, and is below 0 for bots. A profile is the mean of its
-    people's shares, so a busy one weighs no more than a quiet one.
-    """
-    labels = np.where(people < 0, "bot", "human").astype(object)
-    model = validation.fit(filter.model, counts, labels, people)
-    if not filter.as_shares:
-        typical = -np.median(scored(model, counts[people < 0])["score"])
-        return {"profiles": counts[:0], "kept": [], "model": (model, typical)}
-    shares = counts.div(counts.sum(axis=1), axis=0).groupby([labels, people]).mean()
-    found = {"profiles": shares.groupby(level=0).mean(), "kept": model.selected_.tolist()}
-    if len(humans := shares.loc["human"]) >= _MANY:
-        ranks = pd.Series(Scorer(filter, **found).describe(humans.to_numpy())["score"]).rank(
-            pct=True
-        )
-        groups = _GROUPS.index[np.searchsorted(_GROUPS.cumsum().round(2), ranks)]
-        found["profiles"] = pd.concat([found["profiles"][:1], humans.groupby(groups).mean()])
-    return found
+    filter: Filter
+    profiles: pd.DataFrame
+    kept: list[bool]
+    model: "ModelScorer | None" = None
+    uses_gaps: bool = True
+    simulated: bool = False
+
+    def scorers(self) -> "Scorers":
+        """By whether gaps count. Only step kinds have any, and are also scored without them."""
+        if not counts_cells(self.filter):
+            return {True: self.model or ProfileScorer(self)}
+        choices = [False, True] if self.uses_gaps else [False]
+        return {gaps: ProfileScorer(self, gaps) for gaps in choices}
 
 
-class Scorer:
-    """Scores counts by what `learned` found: the distances to profiles, or the filter's own model.
+class ModelScorer:
+    """Scores by a filter's own `model`, which has no profiles and so no novelty."""
 
-    - The *score* is the distance to the nearest group of humans, less that to the bots.
-    - The *novelty* is the distance to the nearest group of humans alone. A model has none.
-    - The *turning* is for step kinds, where pace alone can earn a score: `turning_weights`' mean.
-    - The *strength* is the lower of score and turning; `typical` is the known bots' own.
+    def __init__(self, model: Classifier, known_bots: pd.DataFrame) -> None:
+        self._model = model
+        self.kinds = known_bots.columns
+        self._typical = np.median(self._scores(known_bots))
+
+    def _scores(self, counts: pd.DataFrame) -> np.ndarray:
+        return -scored(self._model, counts)["score"]  # scikit-learn's is high for "human"
+
+    def measure(self, counts: pd.DataFrame, fully: bool) -> Measures:
+        """The `MEASURES` that a model has, for each row of `counts`."""
+        score = self._scores(counts)
+        return {"score": score, "strength": score, "typical": self._typical}
+
+
+class ProfileScorer:
+    """Scores by the filter's distance to each profile.
 
     Without `gaps`, step kinds that differ only in their gap are one kind.
     """
 
-    def __init__(self, filter: Filter, *, gaps: bool = True, **learned: Any) -> None:
-        profiles, self._settings = learned["profiles"], filter.model
-        self.columns, self._weights, self._turning = profiles.columns, None, None
-        self._model, self.typical = learned.get("model") or _NO_MODEL
-        self._has_novelty = not learned.get("simulated")  # to be unlike such people says nothing
-        if self._model is not None:
-            return
-        self._profiles, self._kept = profiles.sort_index().to_numpy(), np.array(learned["kept"])
-        one_each = pd.DataFrame(np.eye(len(self.columns)), columns=self.columns)
-        bins = Bins(one_each, filter.model.keep, filter.model.drop, filter.model.bin_width)
-        self._merge, self._bins = bins.count(one_each)[0], bins.names
+    def __init__(self, trained: TrainedFilter, gaps: bool = True) -> None:
+        self._classifier = classifier = trained.filter.model
+        self._has_novelty = not trained.simulated  # to be unlike simulated people says nothing
+        bot = trained.profiles.loc["bot"]
+        humans = trained.profiles.drop("bot")
+        self._bot = bot.to_numpy()
+        self._humans = humans.to_numpy()
+        self.kinds = humans.columns
+
+        # `_to_bins` is a matrix of kinds x bins, which adds up the kinds that share a bin.
+        one_of_each = pd.DataFrame(np.eye(len(self.kinds)), columns=self.kinds)
+        bins = Bins(one_of_each, classifier.keep, classifier.drop, classifier.bin_width)
+        self._to_bins = bins.count(one_of_each)[0]
+        self._bins = bins.names
+        self._kept = np.array(trained.kept)
         if not gaps:
-            shape, self._bins = self.columns.droplevel("gap").factorize()
-            self._merge = np.eye(len(self._bins))[shape] * self._kept[:, None]
-            self._kept = self._merge.any(axis=0)
-        if filter.model.distance in ("likelihood", "squared") and not filter.model.renormalise:
-            # The difference of two such distances is a mean over the steps, which is far quicker.
-            # Old files' shares were rounded, and the likelihood would add the error of their sum.
-            totals = self._profiles.sum(axis=1)
-            self._weights = self._leads(one_each.to_numpy()) + totals[0] - totals[1:]
-        if counts_cells(filter):
-            sizes = _GROUPS.reindex(profiles.index.drop("bot"), fill_value=1)
-            human = sizes @ profiles.drop("bot") / sizes.sum()
-            self._turning = turning_weights(profiles.loc["bot"], human)
-        self.typical = self.describe(self._profiles[:1])["strength"].item()
+            bin_of_kind, self._bins = self.kinds.droplevel("gap").factorize()
+            self._to_bins = np.eye(len(self._bins))[bin_of_kind] * self._kept[:, None]
+            self._kept = self._to_bins.any(axis=0)
+
+        # The difference of two of these distances is a mean over the steps, which is far quicker.
+        # Old files' shares were rounded, and the likelihood would add the error of their sum.
+        self._step_leads: np.ndarray | None = None
+        if classifier.distance in ("likelihood", "squared") and not classifier.renormalise:
+            rounding_error = self._humans.sum(axis=1) - self._bot.sum()
+            self._step_leads = self._leads(one_of_each.to_numpy()) - rounding_error
+
+        self._turning: np.ndarray | None = None
+        if counts_cells(trained.filter):
+            sizes = GROUP_SIZES.reindex(humans.index, fill_value=1)
+            self._turning = turning_weights(bot, sizes @ humans / sizes.sum())
+        self._typical = self._strength(self._bot[None])["strength"].item()
 
     def _terms(self, shares: np.ndarray, profile: np.ndarray) -> np.ndarray:
-        return self._settings.terms(shares @ self._merge, profile @ self._merge, self._kept)
+        """Rows x bins: the terms of the filter's distance to a profile."""
+        return self._classifier.terms(shares @ self._to_bins, profile @ self._to_bins, self._kept)
 
-    def _leads(self, counts: np.ndarray) -> np.ndarray:
-        """Rows x groups of humans: how much nearer the bots are."""
-        totals = counts.sum(axis=1, keepdims=True)
-        if self._model is not None:
-            return -scored(self._model, pd.DataFrame(counts, columns=self.columns))["score"][
-                :, None
-            ]
-        if self._weights is not None:
-            return counts @ self._weights / totals
-        bots, *humans = (self._terms(counts / totals, each).sum(axis=1) for each in self._profiles)
-        return np.transpose(humans) - bots[:, None]
+    def _leads(self, shares: np.ndarray) -> np.ndarray:
+        """Rows x groups of humans: how much nearer the bots are than that group."""
+        if self._step_leads is not None:
+            return shares @ self._step_leads
+        to_humans = [self._terms(shares, group).sum(axis=1) for group in self._humans]
+        return np.transpose(to_humans - self._terms(shares, self._bot).sum(axis=1))
 
-    def describe(self, counts: np.ndarray, fully: bool = False) -> dict[str, Any]:
-        """For each row of `counts`, the measures above. The novelty comes only if `fully`.
+    def _strength(self, shares: np.ndarray) -> dict[str, np.ndarray]:
+        """The first three `MEASURES` of each row of `shares`."""
+        score = self._leads(shares).min(axis=1)
+        if self._turning is None:
+            return {"score": score, "strength": score}
+        score = score.round(4)  # as were the thresholds that are stored for step kinds
+        turning = (shares @ self._turning).round(4)
+        return {"score": score, "turning": turning, "strength": np.minimum(score, turning)}
 
-        So does the likeness to each side, from 0 to 1, which is how far the shares overlap.
-        """
-        leads = self._leads(counts)
-        score, turning = leads.min(axis=1), np.nan
-        if self._turning is not None:
-            score, turning = score.round(4), (counts @ self._turning / counts.sum(axis=1)).round(4)
-        found = {"score": score, "turning": turning, "strength": np.fmin(score, turning)}
-        if fully and self._model is None:
-            totals, humans = counts.sum(axis=1)[:, None], self._profiles[leads.argmin(axis=1) + 1]
-            found["like_bots"] = np.minimum(shares := counts / totals, self._profiles[0]).sum(
-                axis=1
-            )
-            found["like_humans"] = np.minimum(shares, humans).sum(axis=1)
+    def measure(self, counts: pd.DataFrame, fully: bool) -> Measures:
+        """The `MEASURES` of each row of `counts`. The last three are slow, and need `fully`."""
+        table = counts.to_numpy()
+        steps = table.sum(axis=1, keepdims=True)
+        shares = table / steps
+        found: Measures = {**self._strength(shares), "typical": self._typical}
+        if fully:
+            nearest = self._humans[self._leads(shares).argmin(axis=1)]
+            found["like_bots"] = np.minimum(shares, self._bot).sum(axis=1)
+            found["like_humans"] = np.minimum(shares, nearest).sum(axis=1)
             if self._has_novelty:
-                steadied = (counts + _USUAL_STEPS * humans) / (totals + _USUAL_STEPS)
-                found["novelty"] = self._terms(steadied, humans).sum(axis=1)
-        return found | {"typical": self.typical}
+                steadied = (table + _USUAL_STEPS * nearest) / (steps + _USUAL_STEPS)
+                found["novelty"] = self._terms(steadied, nearest).sum(axis=1)
+        return found
 
-    def explain(self, counts: np.ndarray, novelty: bool) -> pd.Series:
-        """Each bin's part of the score of one row of `counts`, or of its distance to the humans."""
-        if self._model is not None or not len(counts):
-            return pd.Series(dtype=float)
-        shares, nearest = counts / counts.sum(), self._leads(counts).argmin() + 1
-        human, bot = (self._terms(shares, self._profiles[side])[0] for side in (nearest, 0))
-        return pd.Series(human if novelty else human - bot, self._bins)
+    def explain(self, counts: np.ndarray) -> pd.DataFrame:
+        """By bin, for a table of one row: the shares that are compared, and the distances' terms.
+
+        The shares are the ``player``'s, the ``bot`` profile's and the nearest ``human`` profile's.
+        """
+        shares = counts / counts.sum()
+        nearest = self._humans[self._leads(shares).argmin()]
+        compared = np.vstack([shares, self._bot, nearest]) @ self._to_bins * self._kept
+        terms = [self._terms(shares, self._bot), self._terms(shares, nearest)]
+        columns = ["player", "bot", "human", "to_bot", "to_human"]
+        return pd.DataFrame(np.vstack([compared, *terms]).T, self._bins, columns)
+
+
+#: By whether gaps count, when screening; and by fold, when known people are left out in turn.
+Scorers: TypeAlias = Mapping[int, ProfileScorer | ModelScorer]

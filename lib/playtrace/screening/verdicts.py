@@ -1,120 +1,176 @@
-"""Bot, suspect, human or undecided, with the reason; and when each flagged player was botting."""
+"""From what a detector measures of each player to a verdict, its reason and its episodes."""
 
-import os
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from playtrace.screening.cells import MAX_TICK_S, in_cells
+from playtrace.screening.cells import MAX_TICK_S, counts_cells, in_cells
 from playtrace.screening.detector import Detector
-from playtrace.screening.logs import MIN_STEPS, Logs, counts_cells, reached
 from playtrace.screening.stretches import MIN_LIKENESS, like_the_bots, measure, scan
+from playtrace.screening.timeline import MIN_STEPS, Timeline, reached
+from playtrace.support.aliases import FilePath, Moves
 
 FLAGGED = ("bot", "suspect")
 EPISODE_STEPS = 100  #: an episode has the evidence of so many steps of a typical known bot
 HUMAN_MIN_S = 60  #: clearing a player takes more play than flagging one
 
-COLUMNS = ["verdict", "reason", "moves", "moving_s", "judged_s", "steps", "score", "threshold"]
-COLUMNS += ["like_bots", "like_humans", "rate", "rests_on", "episodes", "bot_s", "bot_from"]
-COLUMNS += ["peak_score", "turning", "gaps_used", "novelty", "novelty_threshold"]
+COLUMNS = [
+    "verdict",
+    "reason",
+    "moves",
+    "moving_s",
+    "judged_s",
+    "steps",
+    "score",
+    "threshold",
+    "like_bots",
+    "like_humans",
+    "rate",
+    "rests_on",
+    "episodes",
+    "bot_s",
+    "bot_from",
+    "peak_score",
+    "turning",
+    "gaps_used",
+    "novelty",
+    "novelty_threshold",
+]
 STRANGE = "unlike the known humans, but like no known bot"
 STRETCH = "usual for a human, but for a stretch that scores like a bot"
 
-DetectorLike = Detector | str | os.PathLike[str] | None
+
+class Findings(NamedTuple):
+    """All that `screen` works out. The tables are indexed by player."""
+
+    timeline: Timeline
+    players: pd.DataFrame
+    windows: pd.DataFrame
+    episodes: pd.DataFrame
 
 
-def _verdicts(p: pd.DataFrame, whole: pd.DataFrame, detector: Detector) -> pd.DataFrame:
-    """From each player's first look `p` and `whole` log. The first reason that holds decides."""
-    flag, like = "bot", "like the known bots"
+def _verdicts(look: pd.DataFrame, whole: pd.DataFrame, detector: Detector) -> pd.DataFrame:
+    """From each player's first `look` and `whole` log. The first reason that holds decides."""
     if detector.simulated:
         flag, like = "suspect", "like OpenKore, judged against simulated people only"
-    cells, enough, beyond = (
-        counts_cells(detector.filter),
-        whole.score.notna(),
-        p.score > p.threshold,
+    else:
+        flag, like = "bot", "like the known bots"
+    has_score = whole.score.notna()
+    beyond = look.score > look.threshold
+    strange = look.novelty > look.novelty_threshold
+    botlike = like_the_bots(look)
+
+    if counts_cells(detector.filter):
+        unlike_both = (look.like_bots < MIN_LIKENESS) & (look.like_humans < MIN_LIKENESS)
+        # By step kinds a tuned bot can fall well short of the threshold, so clearing takes more.
+        usual_score = look.usual
+        usual_peak = 0
+    else:
+        botlike |= (look.score > 0) & ~strange
+        unlike_both = np.zeros(len(look), bool)
+        usual_score = look.score_to_clear.clip(upper=0)
+        usual_peak = np.maximum(look.typical / 2, detector.peak)
+    unusual_at_first, unusual_in_all = (
+        (seen.score > usual_score) | (seen.novelty > look.novelty_to_clear)
+        for seen in (look, whole)
     )
-    unlike = cells & (p.like_bots < MIN_LIKENESS) & (p.like_humans < MIN_LIKENESS)
-    off_scale = enough & p.off_scale & (detector.needs_cells | unlike | p.positions)
-    # By step kinds a tuned bot can fall well short of the threshold, so clearing takes more.
-    usual = p.usual if cells else p.threshold.clip(upper=0)
-    peak = 0 if cells else np.maximum(p.typical / 2, detector.peak)
-    strange = p.novelty > p.novelty_threshold
-    alike = like_the_bots(p) if cells else like_the_bots(p) | ((p.score > 0) & ~strange)
-    changes = (whole.score > usual) | (whole.novelty > p.novelty_threshold)
+
+    positions = has_score & look.like_positions
+    off_scale = has_score & look.off_scale & (detector.needs_cells | unlike_both | positions)
+    too_coarse = has_score & look.too_coarse
+    gaps_are_wrong = look.coarse & look.scorer  # it has no thresholds without gaps
+    unjudged = (look.score + look.threshold).isna()
     rules = [
         ("undecided", "the steps are not whole map cells: set cell_size", off_scale),
-        ("undecided", "too few long steps: is it a log of positions?", enough & p.positions),
-        (flag, f"{like}: beyond the threshold", beyond & alike & ~p.slow),
-        (flag, f"{like}: an episode", p.has_episode),
-        ("undecided", f"the clock is too coarse: needs {MAX_TICK_S} s or less", enough & p.slow),
-        ("undecided", f"too little play: needs {MIN_STEPS} steps", (p.score + p.threshold).isna()),
-        ("undecided", "the clock is too coarse: calibrate the detector again", p.coarse & p.way),
+        ("undecided", "too few long steps: is it a log of positions?", positions),
+        (flag, f"{like}: beyond the threshold", beyond & botlike & ~too_coarse),
+        (flag, f"{like}: an episode", look.has_episode),
+        ("undecided", f"the clock is too coarse: needs {MAX_TICK_S} s or less", too_coarse),
+        ("undecided", f"too little play: needs {MIN_STEPS} steps", unjudged),
+        ("undecided", "the clock is too coarse: calibrate the detector again", gaps_are_wrong),
         ("suspect", STRANGE, strange),
-        ("undecided", "unlike both the bots and the humans: learn a detector", unlike),
+        ("undecided", "unlike both the bots and the humans: learn a detector", unlike_both),
         ("undecided", "unusual for a human, but unlike the known bots", beyond),
-        ("undecided", "unusual for a human, but not beyond the threshold", p.score > usual),
-        ("undecided", f"too little play to clear: needs {HUMAN_MIN_S} s", p.brief),
-        ("undecided", "usual for a human at first, but not over the whole log", changes),
-        ("undecided", STRETCH, p.peak_score > peak),
-        ("human", "like the known humans", np.ones(len(p), bool)),
+        ("undecided", "unusual for a human, but not beyond the threshold", unusual_at_first),
+        ("undecided", f"too little play to clear: needs {HUMAN_MIN_S} s", look.is_brief),
+        ("undecided", "usual for a human at first, but not over the whole log", unusual_in_all),
+        ("undecided", STRETCH, look.peak_score > usual_peak),
+        ("human", "like the known humans", np.ones(len(look), bool)),
     ]
-    first = np.column_stack([holds for _, _, holds in rules]).argmax(axis=1)
-    outcomes = pd.DataFrame([rule[:2] for rule in rules], columns=["verdict", "reason"])
-    return outcomes.iloc[first].set_axis(p.index)
+    verdicts, reasons, conditions = zip(*rules, strict=True)
+    outcomes = pd.DataFrame({"verdict": verdicts, "reason": reasons})
+    return outcomes.iloc[np.argmax(conditions, axis=0)].set_axis(look.index)
+
+
+def _episodes(timeline: Timeline, players: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """The flagged players' `runs`, with their times. One who has none gets their first look."""
+    flagged = players[players.verdict.isin(FLAGGED)]
+    episodes = pd.concat([runs[runs.index.isin(flagged.index)], flagged[~flagged.has_episode]])
+    first, last = episodes.start, episodes.stop - 1
+    episodes["since"] = timeline.time[first]
+    episodes["until"] = timeline.time[last]
+    episodes["bot_s"] = timeline.moving_s[last] - timeline.moving_s[first]
+    return episodes.sort_index(kind="stable")
 
 
 def judge(
-    moves: pd.DataFrame, detector: DetectorLike, rate: Any = None, cell_size: Any = None
-) -> tuple[Logs, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """All that `screen` works out: the logs, and tables of the players, windows and episodes."""
+    moves: Moves,
+    detector: Detector | FilePath | None,
+    rate: float | None = None,
+    cell_size: float | None = None,
+) -> Findings:
+    """Take each player's first look, search their whole log, and give the verdicts."""
     if not isinstance(detector, Detector):
         detector = Detector.bundled() if detector is None else Detector.load(detector)
-    limits, scorers, cells = (
-        detector.limits(rate),
-        detector.scorers(),
-        counts_cells(detector.filter),
-    )
-    ways = limits.index.unique("gaps").tolist()
+    limits = detector.limits(rate)
+    scorers = detector.scorers()
+    by_cells = counts_cells(detector.filter)
+
+    # Gaps count wherever the clock allows, if the detector has thresholds both with and without.
+    # One of version 1 has none without, and takes the gaps as they come.
+    calibrated = limits.index.unique("gaps").tolist()
     moves = in_cells(moves, detector.cell_size if cell_size is None else cell_size)
-    logs = Logs(moves, detector.filter, spread=False in ways)  # version 1 took gaps as they came
-    whole = logs.players.assign(way=~logs.players.coarse if len(ways) == 2 else ways[0])
-    judged_s = np.zeros(len(whole), int)
-    for way, seconds in limits.index:
-        judged_s[(whole.way == way) & reached(whole.moving_s, seconds)] = seconds
-    windows, runs = scan(logs, whole, scorers)
-    known = np.take(detector.evidence, runs.way.astype(int))
-    episodes = runs[runs.evidence > np.maximum(EPISODE_STEPS * runs.typical, known)]
+    timeline = Timeline(moves, detector.filter, estimate_gaps=False in calibrated)
+    with_gaps = ~timeline.players.coarse if len(calibrated) == 2 else calibrated[0]
+    logs = timeline.players.assign(scorer=with_gaps)
 
-    p = measure(logs, whole.assign(judged_s=judged_s, stop=logs.stop_after(judged_s)), scorers)
-    p = p.join(limits, ["way", "judged_s"]).join(
-        windows.groupby("player").agg(peak_score=("score", "max"))
-    )
-    p["brief"] = judged_s < min(HUMAN_MIN_S, limits.index.unique("seconds").max())
-    p["positions"] = logs.positions(detector.long_step, any_unit=not cells)
-    p["has_episode"] = p.index.isin(episodes.index)
-    whole = measure(logs, whole, scorers, fully=not detector.simulated)
-    p = p.join(_verdicts(p, whole, detector)).sort_index()
+    windows, runs = scan(timeline, logs[logs.stop - logs.start >= MIN_STEPS], scorers)
+    most_of_a_human = np.take(detector.evidence, runs.scorer.astype(int))
+    runs = runs[runs.evidence > np.maximum(EPISODE_STEPS * runs.typical, most_of_a_human)]
 
-    # One who was flagged at first sight, and has no episode, gets that look as theirs.
-    flagged = p[p.verdict.isin(FLAGGED)]
-    episodes = pd.concat(
-        [episodes[episodes.index.isin(flagged.index)], flagged[~flagged.has_episode]]
+    # A player's row holds their first look: the longest length with a threshold that they reached.
+    judged_s = np.zeros(len(logs), int)
+    for gaps, seconds in limits.index:
+        judged_s[(logs.scorer == gaps) & reached(logs.moving_s, seconds)] = seconds
+    players = logs.assign(
+        stop=timeline.stop_after(judged_s),
+        judged_s=judged_s,
+        is_brief=judged_s < min(HUMAN_MIN_S, limits.index.unique("seconds").max()),
+        like_positions=timeline.like_positions(detector.long_step, any_unit=not by_cells),
+        has_episode=logs.index.isin(runs.index),
     )
-    episodes = episodes.iloc[np.argsort(p.index.get_indexer(episodes.index), kind="stable")]
-    episodes["since"], episodes["until"] = logs.time[episodes.start], logs.time[episodes.stop - 1]
-    episodes["bot_s"] = logs.clock[episodes.stop - 1] - logs.clock[episodes.start]
-    own = episodes.groupby("player")
-    p["episodes"] = own.size().reindex(p.index, fill_value=0)
-    p["bot_s"] = own.bot_s.sum().reindex(p.index, fill_value=0)
-    p["bot_from"], p["gaps_used"] = own.since.min().reindex(p.index), p.way & cells
-    p["rate"], p["rests_on"] = rate or detector.rate, detector.rests_on
-    return logs, p.round({"moving_s": 1, "bot_s": 1}), windows, episodes
+    players = measure(timeline, players, scorers).join(limits, ["scorer", "judged_s"])
+    players["peak_score"] = windows.score.groupby("player").max().reindex(players.index)
+    whole = measure(timeline, logs, scorers, fully=not detector.simulated)
+    players = players.join(_verdicts(players, whole, detector)).sort_index()
+
+    episodes = _episodes(timeline, players, runs)
+    by_player = episodes.groupby("player")
+    players = players.assign(
+        episodes=by_player.size().reindex(players.index, fill_value=0),
+        bot_s=by_player.bot_s.sum().reindex(players.index, fill_value=0),
+        bot_from=by_player.since.min().reindex(players.index),
+        gaps_used=players.scorer & by_cells,
+        rate=rate or detector.rate,
+        rests_on=detector.rests_on,
+    )
+    return Findings(timeline, players.round({"moving_s": 1, "bot_s": 1}), windows, episodes)
 
 
 def screen(
-    moves: pd.DataFrame,
-    detector: DetectorLike = None,
+    moves: Moves,
+    detector: Detector | FilePath | None = None,
     *,
     rate: float | None = None,
     cell_size: float | None = None,
@@ -160,14 +216,14 @@ def screen(
     >>> screen(server_log("tuned-2026/bot05")).verdict.tolist()
     ['suspect']
     """
-    report = judge(moves, detector, rate, cell_size)[1][COLUMNS]
+    report = judge(moves, detector, rate, cell_size).players[COLUMNS]
     report.attrs = {"cell_size": cell_size}  # for the sheets
     return report
 
 
 def bot_episodes(
-    moves: pd.DataFrame,
-    detector: DetectorLike = None,
+    moves: Moves,
+    detector: Detector | FilePath | None = None,
     *,
     rate: float | None = None,
     cell_size: float | None = None,
@@ -191,7 +247,7 @@ def bot_episodes(
     >>> bot_episodes(server_log("tuned-2026/bot05")).columns.tolist()
     ['player', 'start', 'end', 'score']
     """
-    episodes = judge(moves, detector, rate, cell_size)[-1][["since", "until", "score"]]
+    episodes = judge(moves, detector, rate, cell_size).episodes[["since", "until", "score"]]
     return episodes.set_axis(["start", "end", "score"], axis=1).reset_index()
 
 
@@ -204,6 +260,6 @@ def most_suspect_first(report: pd.DataFrame) -> pd.DataFrame:
     """
     rank = report.verdict.map({"bot": 4, "suspect": 3, "undecided": 1, "human": 0})
     rank += report.reason == STRETCH
-    checks = (report.turning + report.like_bots).where(rank == 1)
-    keys = [report.peak_score, checks, report.bot_s, rank]
-    return report.iloc[np.lexsort([-key.fillna(-np.inf) for key in keys])]
+    likeness = (report.turning + report.like_bots).where(rank == 1)
+    weakest_key_first = [report.peak_score, likeness, report.bot_s, rank]
+    return report.iloc[np.lexsort([-key.fillna(-np.inf) for key in weakest_key_first])]
