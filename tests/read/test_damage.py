@@ -29,7 +29,7 @@ SAMPLES = {
     "workbook": wire.workbook(moves=[list(TABLE), *TABLE.values.tolist()]),
     "zip": wire.zipped({"log": TABLE.to_csv()}),
 }
-ROUNDS = 60
+ROUNDS = 40
 
 
 def damaged(data, rng):

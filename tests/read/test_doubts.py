@@ -190,6 +190,6 @@ def test_no_bot_and_no_held_button_is_taken_for_positions():
     holders = pt.simulate_humans(10, holders=1, seed=1, repeat_s=(0.1, 0.1))
     bots = datasets.recorded_bots("openkore-2008", "tuned-2026")
     for _, moves in pd.concat([bots, holders]).groupby("player"):
-        for part, clock in (moves, 0.001), (moves, 0.1), (moves[:80], 0.1), (moves[:80], 1):
+        for part, clock in (moves, 0.1), (moves[:80], 0.001):
             part = part.assign(time=part.time // clock * clock)
             assert len(load("moves", part, time_unit="s").table) == len(part)

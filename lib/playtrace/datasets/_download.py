@@ -70,7 +70,7 @@ def _download(dataset: str, name: str, path: Path) -> None:
                     raise OSError(f"{name} came with the wrong hash")
             return
         except OSError as error:  # the network's errors are among these
-            cause = error
+            cause = str(error)
     raise DataUnavailable(
         f"The public data set {dataset} is not cached and could not be downloaded ({cause}). "
         "Try again online, or set PLAYTRACE_DATA to a copy or to a folder that you can write."

@@ -160,8 +160,9 @@ def as_log(file: Input, options: Options) -> Log:
     table = table.astype({"player": "category", "action": "category"})
     table = table.sort_values(["player", "time"], kind="stable")
     # Sorting has interleaved two connections if a segment starts a second time.
-    for player in table.player[starts(table, "segment") & table.segment.duplicated()]:
-        raise ValueError(f"player {player} is connected twice at once. Split it by server.")
+    twice = table.player[starts(table, "segment") & table.segment.duplicated()]
+    if len(twice):
+        raise ValueError(f"player {twice.iloc[0]} is connected twice at once. Split it by server.")
     return Log("capture", table, notes, {"client", "keys"})
 
 

@@ -78,6 +78,9 @@ def _sorted(table: pd.DataFrame, keys: pd.Series) -> tuple[pd.DataFrame, list[in
     falls = np.count_nonzero(back)
     rises = np.count_nonzero(same_key & (time[1:] > time[:-1]))
 
+    if not falls:
+        return table.take(grouped), []
+
     # Newest first: time mostly falls, and more often than a restart for each key would explain.
     steps = np.count_nonzero(same_key)
     if falls > 3 * rises and falls > min(len(key) - steps, steps / 20):
@@ -90,7 +93,7 @@ def _sorted(table: pd.DataFrame, keys: pd.Series) -> tuple[pd.DataFrame, list[in
         order[rows] = rows.start + time[rows].argsort(kind="stable")
 
     # A fall says something only in rows that were neither shuffled nor listed action by action.
-    mostly_in_order = bool(rises > 2 * falls > 0)
+    mostly_in_order = bool(rises > 2 * falls)
     if mostly_in_order and "action" in table:
         changes = np.sum(starts(table.take(grouped), "action")[1:] & same_key)
         mostly_in_order = not falls <= changes < 2 * falls

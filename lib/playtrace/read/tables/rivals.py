@@ -1,4 +1,8 @@
-"""Two columns for one role. If they give the same result, either will do; if not, the user says."""
+"""Questions about which column has a role.
+
+If two columns give the same result, either will do; if not, the user chooses. Where no column is
+named like the player or the time, the user is asked about those that could be.
+"""
 
 import re
 from contextlib import suppress
@@ -15,31 +19,31 @@ _SAMPLE_ROWS = 100_000
 _A_TIME = r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?:\d\d[:.]\d|1\d{9}(\d{3})*(\.|$)"
 
 
-def _times_differ(table: pd.DataFrame, rival: pd.Series, name: str) -> bool:
+def _times_differ(table: pd.DataFrame, rival: str, name: str) -> bool:
     """Two clocks agree if, for each player, one keeps the same lead to within a second.
 
     A column that holds no times, or only days, is no second clock.
     """
     with suppress(ValueError):
-        seconds = times.from_dates(rival.to_frame("time"), None)
+        seconds = times.from_dates(table[rival].to_frame("time"), None)
         if seconds is None:
-            seconds, _ = times.from_numbers(values.any_numbers(rival), name, None, [])
+            seconds, _ = times.from_numbers(values.any_numbers(table[rival]), name, None, [])
         leads = (seconds - table.time).groupby(table.player, observed=True)
         return (seconds % 86_400).nunique() > 1 and any(leads.max() - leads.min() > 1)
     return False
 
 
-def _differ(table: pd.DataFrame, role: str, rival: pd.Series, name: str) -> bool:
-    """Whether the `rival` says anything else than the role's column, wherever both are filled."""
+def _differ(table: pd.DataFrame, role: str, rival: str, name: str) -> bool:
+    """Whether the column `rival` says anything else than the role's, where both are filled."""
+    sample = table[:: len(table) // _SAMPLE_ROWS + 1]
     if role == "time":
-        return _times_differ(table, rival, name)
+        return _times_differ(sample, rival, name)
     if role in ("x", "y"):
-        return abs(values.any_numbers(rival) - table[role]).max() > 0
+        return any(abs(values.any_numbers(sample[rival]) - sample[role]) > 0)
     # An id and its name split the rows alike.
-    both = pd.DataFrame({"ours": table[role], "theirs": values.names(rival)}).dropna()
-    return values.changes_within(both.ours, both.theirs) or values.changes_within(
-        both.theirs, both.ours
-    )
+    both = pd.DataFrame({"ours": table[role], "theirs": values.names(table[rival])}).dropna()
+    ours, theirs = both.ours, both.theirs
+    return values.changes_within(ours, theirs) or values.changes_within(theirs, ours)
 
 
 def about_rivals(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
@@ -50,10 +54,12 @@ def about_rivals(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
         role = column.partition(":")[0]
         name = raw.name(column)
         names.setdefault(role, [raw.name(role)]).append(name)
-        if _differ(table, role, table[column], str(name)):
+        if _differ(table, role, column, str(name)):
             in_doubt.append(role)
-    for role in in_doubt:
+    if in_doubt:
+        role = in_doubt[0]
         answers = [{role: name} for name in names[role]]
+        # The coordinates are chosen as a pair.
         if role in ("x", "y") and len(names.get("x", "")) == len(names.get("y", "")):
             answers = [{"x": x, "y": y} for x, y in zip(names["x"], names["y"], strict=True)]
         ask_columns(
@@ -64,15 +70,22 @@ def about_rivals(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
 
 
 def about_empty_players(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
-    """The column that is named like the player's may be one that few rows have."""
+    """The player's column may be empty in most rows, or in rows where a rival names someone."""
     if "player" in chosen or "player" not in raw.positions:
         return
-    used = [raw.name(role) for role in raw.positions if ":" not in role]
-    unused = [name for name in raw.header if name and name not in used]
-    if unused and 2 * table.player.count() < table.count().max():
+    nameless = table[table.player.isna()]
+    others = [
+        raw.name(role)
+        for role, cells in nameless.filter(like="player:").items()
+        if values.names(cells).count() > 2  # more than a footer has
+    ]
+    if not others and 2 * table.player.count() < table.count().max():
+        used = [raw.name(role) for role in raw.positions if ":" not in role]
+        others = [name for name in raw.header if name and name not in used]
+    if others:
         name = raw.name("player")
-        answers = {f"to use {each!r}": {"player": each} for each in [*unused[:5], name]}
-        ask_columns(f"most rows have no {name!r}, so another may be the player", chosen, answers)
+        answers = {f"to use {each!r}": {"player": each} for each in [*others[:5], name]}
+        ask_columns(f"many rows have no {name!r}, so another may be the player", chosen, answers)
 
 
 def about_other_players(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
