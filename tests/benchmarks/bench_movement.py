@@ -7,12 +7,13 @@ import sys
 import time
 import tracemalloc
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
-from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
 from playtrace import datasets
@@ -25,13 +26,13 @@ sys.path.append(str(Path(__file__).parents[1]))
 import simulated_studies  # noqa: E402
 
 SAMPLE = 100
-CHANGES = {"counts": "strides", "distance": "likelihood", "seconds seen": 120, "significance": 0.01}
+CHANGES = {"counts": "strides", "distance": "likelihood", "stretch (s)": 30, "significance": 0.01}
 CHANGES |= {"keep angles": "10-170", "where": "after > 1", "bin width (°)": 5, "renormalise": True}
 
 
-def seconds(job):
+def seconds(job, repeats=3):
     times = []
-    for _ in range(3):
+    for _ in range(repeats):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -92,9 +93,8 @@ def moves_per_second(players=10_000):
     return 13 * players / seconds(update)
 
 
-def signed(moves):
-    turns = pt.turn_table(moves)
-    return pd.crosstab(turns.player, turns.angle * turns.side)
+def weighted(moves):
+    return pt.turn_table(moves).groupby(["player", "angle"]).after.sum().unstack(fill_value=0)
 
 
 def pace(moves):
@@ -127,22 +127,34 @@ def filters():
     moves, labels, _ = study = movement_studies("openkore-2008")[0]
     many = {alpha: {"alpha": alpha} for alpha in np.geomspace(1e-6, 0.5, 100)}
     for intervals in (True, False):
-        ours = seconds(partial(pt.compare_filters, many, moves, labels, intervals=intervals))
+        ours = seconds(partial(pt.compare_filters, many, moves, labels, intervals=intervals), 1)
         print(f"100 t-test filters, intervals={intervals}: {ours:.1f} s")
     counts, model = pt.angle_counts(moves), pt.PrototypeClassifier()
     peer = 100 * seconds(lambda: cross_val_predict(model, counts, labels, cv=LeaveOneOut()))
     print(f"The same by cross_val_predict, without intervals: {peer:.0f} s")
 
-    own = {"counts": signed}, {"counts": pace, "model": KNeighborsClassifier(3)}
-    for filter in ({}, pt.RECOMMENDED_FILTER, *own):
-        ours = seconds(partial(pt.benchmark_filters, {"one": filter}))
-        print(f"The whole benchmark, with {', '.join(filter) or 'the defaults'}: {ours:.1f} s")
+    sets = datasets.benchmark()
+    for name, filter in {
+        "the recommended one": pt.RECOMMENDED_FILTER,
+        "the likelihood": {"alpha": None, "distance": "likelihood"},
+        "counts of one's own": {"counts": weighted},
+        "a model of one's own": {"counts": pace, "model": LinearDiscriminantAnalysis()},
+    }.items():
+        ours = seconds(partial(pt.benchmark_filters, {"paper": {}, name: filter}, data=sets), 1)
+        print(f"The whole benchmark, the paper's filter and {name}: {ours:.1f} s")
+
+    for each in (500, 2000, 8000):
+        walks = random_walks(200, each)
+        kinds = {name: ["bot", "human"][n % 2] for n, name in enumerate(walks.player.unique())}
+        job = partial(pt.compare_filters, {"paper": {}}, walks, kinds, stretch=30)
+        print(f"{2 * each:,} stretches: {seconds(job, 1):.1f} s, {megabytes(job):.0f} MB")
 
     orders, kinds, groups = datasets.starcraft()
     busiest = orders.player.value_counts().idxmax()
     for words, waits in {
         "alone": explorer_waits(study, ""),
         "with a player shown": explorer_waits(study, "simulated-00013"),
+        "in stretches, with a player": explorer_waits(study, "simulated-00013", stretch=10),
         "on StarCraft II, with a player": explorer_waits((orders, kinds), busiest, groups=groups),
     }.items():
         median, worst = np.quantile(list(waits), [0.5, 1])
@@ -150,14 +162,16 @@ def filters():
 
 
 def statistics(studies=200):
-    """Two equally good t-test filters on 50 logs, from no signal to a strong one."""
-    cases = [(signal, logs) for logs in (1, 2) for signal in (0, 0.12, 0.2, 0.3)]
+    """Two t-test filters on 50 logs, whole and in four stretches, from no signal to a strong one."""
+    cases = list(product((0, 0.12, 0.2, 0.3, 0.5), (1, 2), (1, 4)))
     found = parallel_map(lambda case: simulated_studies.rates(*case, studies), cases)
-    print(pd.DataFrame(found, pd.MultiIndex.from_tuples(cases, names=["signal", "logs"])).round(2))
-    unequal = [simulated_studies.compared(seed, [0.12, 0.4]) for seed in range(studies // 2)]
-    weak, strong = np.mean([table.accuracy for table in unequal], axis=0)
-    found = np.mean([table.p[1] < 0.05 for table in unequal])
-    print(f"A true lead of {strong:.2f} over {weak:.2f} is found in {found:.0%} of studies")
+    index = pd.MultiIndex.from_tuples(cases, names=["signal", "logs a person", "stretches"])
+    print("Equally good filters", pd.DataFrame(found, index).round(3), sep="\n")
+
+    cases = list(product([(0.12, 0.4), (0.2, 0.3), (0.25, 0.3)], (1, 4)))
+    found = parallel_map(lambda case: simulated_studies.power(*case, studies), cases)
+    index = pd.MultiIndex.from_tuples(cases, names=["signals", "stretches"])
+    print("One filter is better", pd.DataFrame(found, index).round(3), sep="\n")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def test_a_row_for_each_filter_and_length(study):
         "neighbour": KNeighborsClassifier(1),
     }
     table = pt.compare_filters(filters, study.moves, study.labels, seconds=[0.001, 15, None])
-    assert table.seconds.fillna(0).tolist() == [0.001, 15, 0] * 4
+    assert table.seconds.tolist() == [0.001, 15, None] * 4
     assert (table.players == 50).all() and (
         table.loc[:, "right":"undecided"].sum(axis=1) == 50
     ).all()

@@ -208,7 +208,7 @@ def test_without_a_network_the_benchmark_runs_what_it_can_and_names_the_rest(mon
     with pytest.warns(UserWarning, match="Heroes clicks; tap game; StarCraft II. No network."):
         table = pt.benchmark_filters({"paper": {}, "$mine$": {"distance": "l1"}})
     assert table.data.unique().tolist() == [*list(BENCHMARK)[:3], "overall"]
-    assert table.stretch.fillna(0).tolist() == [30, 60, 0] * 8 and (table.seconds == 600).all()
+    assert table.stretch.tolist() == [30, 60, None] * 8 and (table.seconds == 600).all()
     assert len(pt.plot_benchmark(table).axes[0].lines[0].get_xdata()) == 4
     leads = table.dropna(subset="p")
     assert ((leads.p < 0.05) == (leads.lead_low * leads.lead_high > 0)).all()

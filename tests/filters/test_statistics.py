@@ -87,3 +87,18 @@ def test_dealing_keeps_groups_whole_and_classes_even():
     parts = deal(groups < 10, groups, 5, seed=3)
     assert (parts[::2] == parts[1::2]).all()
     assert pd.crosstab(parts, groups < 10).to_numpy().tolist() == [[8, 4]] * 5
+
+
+def test_a_few_halves_that_cannot_be_judged_widen_an_interval_but_do_not_void_it():
+    right = np.random.default_rng(0).random((40, 2)) < [0.55, 0.95]
+    noise = np.random.default_rng(1).uniform(0, 1, 40)
+
+    def row(fails):
+        def judge(rows):
+            return right[rows] * [noise[rows[:5].sum() % 40], np.nan if fails(rows) else 1]
+
+        return accuracies(judge, pd.DataFrame(right), np.arange(40) % 2, np.arange(40)).iloc[1]
+
+    never, seldom, always = map(row, [lambda r: 0, lambda r: {0, 1, 2, 3} <= {*r}, lambda r: 1])
+    assert never.lead_low > seldom.lead_low > 0 > always.lead_low
+    assert seldom.measured and not always.measured

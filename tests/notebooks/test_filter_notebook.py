@@ -14,12 +14,14 @@ public = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the
 @public
 @pytest.mark.slow
 def test_ones_own_filter_gets_intervals_a_figure_and_a_sentence(tmp_path):
-    result = run("13", tmp_path, {"LENGTHS": [30], "MINE": {"paper": {"counts": "angle pairs"}}})
+    result = run(
+        "13", tmp_path, {"STRETCHES": [None], "MINE": {"paper": {"counts": "angle pairs"}}}
+    )
     mine, ours = (pd.read_csv(result.files / f"filters-{n}.csv") for n in ("mine", "benchmark"))
     assert mine["filter"].unique().tolist() == ["paper", "mine: paper"]
     assert mine.accuracy[::2].tolist() == ours.accuracy[::3].tolist()
     assert mine.lead_low[1::2].notna().all() and (result.files / "filters-mine.png").exists()
-    assert f"“mine: paper” gets {mine.accuracy[1::2].mean():.2f} on 30 s" in result.finding
+    assert f"“mine: paper” gets {mine.accuracy.iloc[-1]:.2f}, a lead of" in result.finding
 
 
 def test_the_notebook_recommends_the_librarys_filter(monkeypatch):

@@ -26,8 +26,8 @@ from playtrace.intervals import interval
 COLUMNS = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]
 _FREEDOM = 16  # the degrees of freedom of the halves' variance: so many pairs of halves
 _GROUPS_PER_PART = 20  # a study with more in every class is cut into more parts, which is quicker
-#: Added to each class's sum of squares, as Agresti and Min (2005) add to a table's cells. Without
-#: it, two methods that happen to agree on every player would seem to be equal for certain.
+#: The least that each class's sum of squares can be: as if the methods disagreed on half a group.
+#: Without it, two methods that happen to agree on every player would seem equal for certain.
 _UNSEEN = 0.5
 
 #: From some players' positions to their table of who is right, by a cross-validation among them.
@@ -41,11 +41,11 @@ def balanced(right: ArrayLike, labels: ArrayLike) -> np.ndarray:
     return np.mean([right[labels == name].mean(axis=0) for name in pd.unique(labels)], axis=0)
 
 
-def tested(lead: float, error: float, freedom: float) -> list[float]:
+def tested(lead: np.ndarray, error: np.ndarray | float, freedom: float) -> list[np.ndarray]:
     """The p-value of a `lead` with this standard `error`, then the lead and its 95% interval."""
     reach = stdtrit(freedom, 0.975) * error
     p = 2 * stdtr(freedom, -abs(lead) / error)
-    return [p, lead, max(lead - reach, -1), min(lead + reach, 1)]
+    return [p, lead, np.maximum(lead - reach, -1), np.minimum(lead + reach, 1)]
 
 
 def _exact_reach(right: np.ndarray, target: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ def _paired_error(gains: np.ndarray, target: np.ndarray, groups: np.ndarray) -> 
     deviations = gains - (np.bincount(target, gains) / sizes)[target]
     by_group = np.bincount(groups, deviations / sizes[target])
     unseen = _UNSEEN / _groups_by_class(target, groups) ** 2
-    return math.sqrt(by_group @ by_group + unseen.sum()) / len(sizes)
+    return math.sqrt(max(by_group @ by_group, unseen.sum())) / len(sizes)
 
 
 def accuracies(
@@ -94,7 +94,7 @@ def accuracies(
     -------
     DataFrame
         By method, the `COLUMNS`. ``p`` is below 0.05 exactly when the lead's interval leaves out
-        0. ``measured`` is False where `judge` failed, which widens the intervals.
+        0. ``measured`` is False where `judge` mostly failed, so that the intervals are wide.
     """
     target = pd.factorize(np.asarray(labels))[0]
     groups = pd.factorize(np.asarray(groups))[0]
@@ -109,13 +109,18 @@ def accuracies(
     accuracy = balanced(right, target)
     # More players should not do worse. Where they do, leaving one out has tipped the balance of
     # the classes against them, and we count the shortfall as error too.
-    shortfall = np.fmax(repeats.mean(axis=(0, 1)) - accuracy, 0)
+    shortfall = np.fmax(
+        pd.DataFrame(repeats.reshape(rounds * parts, -1)).mean().to_numpy() - accuracy, 0
+    )
 
     def repeated_error(weights: np.ndarray) -> float:
         """The standard error of a weighted sum of the methods' accuracies, from the parts."""
         sums = repeats[..., weights != 0] @ weights[weights != 0]
-        # Parts that could not be judged are taken to disagree as much as one right and one wrong.
-        variances = np.nan_to_num(sums.var(axis=1, ddof=1), nan=0.5)
+        variances = sums.var(axis=1, ddof=1)
+        # What could not be computed must not narrow an interval. A round that failed counts as the
+        # worst of the others; if most failed, as one part all right and one all wrong.
+        failed = np.isnan(variances)
+        variances[failed] = variances[~failed].max() if failed.mean() < 0.5 else 0.5
         return math.sqrt(variances.mean() / parts + (shortfall @ weights) ** 2)
 
     freedom = np.clip(2 * (fewest - 1), 1, _FREEDOM)
@@ -130,5 +135,5 @@ def accuracies(
             paired = _paired_error(own - verdicts[0], target, groups)
             error = max(repeated_error(alone[method] - alone[0]), paired)
             table[method, 3:] = tested(accuracy[method] - accuracy[0], error, freedom)
-    measured = np.isfinite(repeats).all(axis=(0, 1))
+    measured = np.isnan(repeats).any(axis=1).mean(axis=0) < 0.5
     return pd.DataFrame(table, right.columns, COLUMNS).assign(measured=measured)

@@ -1,6 +1,6 @@
 """Filters on every data set that we have, so that a lucky one can be told from a good one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import EllipsisType
 
 import numpy as np
@@ -27,25 +27,25 @@ OVERALL = "overall"
 _USUAL: list[Length] = [(600, 30), (600, 60), (600, None)]
 
 
-def _overall(rows: pd.DataFrame, share_players: np.ndarray) -> pd.Series:
-    """The mean of one filter's `rows` over the data sets, with its intervals.
+def _overall(tables: Sequence[pd.DataFrame], share_players: np.ndarray) -> pd.DataFrame:
+    """The mean of some data sets' `tables`, row by row, with its intervals.
 
     The errors of sets that `share_players` are taken to move together, which is the worst case.
     Those of the other sets are independent, and add as squares.
     """
+    measures = np.array([table[MEASURES] for table in tables])  # sets x rows x measures
+    accuracy, low, high, _, _, lead, lead_low, lead_high = measures.T
 
-    def combined(reach: pd.Series) -> float:
-        return np.sqrt(reach.to_numpy() @ share_players @ reach.to_numpy()) / len(rows)
+    def combined(reach: np.ndarray) -> np.ndarray:
+        return np.sqrt((reach @ share_players * reach).sum(axis=1)) / len(tables)
 
-    row = rows.iloc[0].copy()
-    row["stretches":"angles"] = np.nan
-    row[MEASURES] = rows[MEASURES].mean()
-    row["low"] = row.accuracy - combined(rows.accuracy - rows.low)
-    row["high"] = row.accuracy + combined(rows.high - rows.accuracy)
-    reach = combined(np.maximum(rows.lead - rows.lead_low, rows.lead_high - rows.lead))
-    row["p":"lead_high"] = tested(row.lead, reach / ndtri(0.975), np.inf)
-    row["note"] = undecided_note(row)
-    return row
+    mean = pd.DataFrame(measures.mean(axis=0), columns=MEASURES)
+    mean["low"] = mean.accuracy - combined(accuracy - low)
+    mean["high"] = mean.accuracy + combined(high - accuracy)
+    error = combined(np.maximum(lead - lead_low, lead_high - lead)) / ndtri(0.975)
+    mean[MEASURES[4:]] = np.transpose(tested(mean.lead, error, np.inf))
+    mean["note"] = mean.apply(undecided_note, axis=1)
+    return tables[0].loc[:, :"stretch"].join(mean)
 
 
 def benchmark_filters(
@@ -111,9 +111,8 @@ def benchmark_filters(
     n_jobs = 1 if len(named) < 3 else None  # other processes take some seconds to start
     results = parallel_map(run, sets.items(), description="Benchmark", n_jobs=n_jobs)
     tables, ids = zip(*results, strict=True)
-    table = pd.concat(tables, keys=sets, names=["data", "row"]).reset_index("data")
+    by_set = dict(zip(sets, tables, strict=True))
     if len(sets) > 1:
         share_players = np.array([[bool(one & other) for one in ids] for other in ids])
-        means = [_overall(rows, share_players) for _, rows in table.groupby("row")]
-        table = pd.concat([table, pd.DataFrame(means).assign(data=OVERALL)])
-    return table.reset_index(drop=True).infer_objects()
+        by_set[OVERALL] = _overall(tables, share_players)
+    return pd.concat(by_set, names=["data"]).reset_index("data").reset_index(drop=True)

@@ -39,7 +39,9 @@ def undecided_note(row: pd.Series) -> str:
 
 def _rows(trials: list[Trial], intervals: bool) -> pd.DataFrame:
     """A row of `compare_filters`' table for each of some trials on the same players."""
-    table = pd.DataFrame([trial.summary() for trial in trials])
+    lengths = [(trial.filter.settings.get("seconds"), trial.players.stretch) for trial in trials]
+    table = pd.DataFrame(lengths, columns=["seconds", "stretch"], dtype=object)  # None stays None
+    table = table.join(pd.DataFrame([trial.summary() for trial in trials]))
     if not intervals:
         return table.assign(**dict.fromkeys(MEASURES[1:], np.nan))
     found = measures(trials)
@@ -61,7 +63,7 @@ def compare(
     for (seconds, _), cut in zip(lengths, cuts, strict=True):
         trials = [Trial(each.within(seconds), cut) for each in filters.values()]
         tables.append(names.join(_rows(trials, intervals)).assign(trial=trials))
-    table = pd.concat(tables).sort_index(kind="stable", ignore_index=True).infer_objects()
+    table = pd.concat(tables).sort_index(kind="stable", ignore_index=True)
     trials = table.pop("trial").tolist()
     return table, trials
 

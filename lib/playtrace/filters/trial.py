@@ -92,12 +92,10 @@ class Trial:
         return ""
 
     def summary(self) -> dict[str, object]:
-        """`compare_filters`' columns from ``seconds`` to ``accuracy``."""
+        """`compare_filters`' columns from ``stretches`` to ``accuracy``."""
         players = self.players
         logs = self.shares.sum()
         row = {
-            "seconds": self.filter.settings.get("seconds"),
-            "stretch": players.stretch,
             "stretches": len(self.result),
             "empty": self.counted.empty,
             "players": len(players.ids),

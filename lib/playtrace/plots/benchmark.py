@@ -85,7 +85,8 @@ def plot_benchmark(table: pd.DataFrame, width: float = 9, data: str | None = Non
         )
     row, sets = pd.factorize(leads.data)
     number, names = pd.factorize(leads["filter"])
-    leads = leads.assign(number=number, y=row + 0.8 * ((number + 0.5) / len(names) - 0.5))
+    number += 1  # the first filter has no lead, but keeps its colour and marker for `plot_lengths`
+    leads = leads.assign(number=number, y=row + 0.8 * ((number - 0.5) / len(names) - 0.5))
     lengths = leads.groupby("length", sort=False)
     shape = (len(lengths), 1) if width < 5 else (1, len(lengths))
     with at_width(width):
