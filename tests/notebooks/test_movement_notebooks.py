@@ -53,7 +53,8 @@ def paper_cells(tmp_path, monkeypatch):
                 exec(cell.source.replace(*edit), variables)
         return variables
 
-    with plt.rc_context():
+    # The notebooks' style must not outlast the test.
+    with plt.rc_context(), pd.option_context("display.precision", 6, "display.max_colwidth", 50):
         yield run_cells
     plt.close("all")
 
