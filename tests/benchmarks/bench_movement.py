@@ -162,7 +162,7 @@ def filters():
 
 
 def statistics(studies=200):
-    """Two t-test filters on 50 logs, whole and in four stretches, from no signal to a strong one."""
+    """Two t-test filters on 50 logs, whole and in four stretches, from no signal to much."""
     cases = list(product((0, 0.12, 0.2, 0.3, 0.5), (1, 2), (1, 4)))
     found = parallel_map(lambda case: simulated_studies.rates(*case, studies), cases)
     index = pd.MultiIndex.from_tuples(cases, names=["signal", "logs a person", "stretches"])
