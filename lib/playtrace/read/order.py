@@ -29,13 +29,16 @@ _SEAT = (
 )
 
 
-def _restarts(time: np.ndarray, key: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """For each step from one row to the next, whether a clock was restarted or set back there.
+def _restarts(
+    times: pd.Series, key: np.ndarray, grouped: np.ndarray, order: np.ndarray
+) -> list[int]:
+    """The numbers of the rows at which a clock was restarted or set back.
 
-    Each key's rows are together, as they came, and `order` would sort them by time. The clock also
-    runs back at a row that was only written late. But sorting such a row in parts two pairs of
-    neighbours, while sorting a second clock into the first parts many.
+    `grouped` lists each key's rows as they came, `key` their keys, and `order` the same rows by
+    time. The clock also runs back at a row that was only written late. But sorting such a row in
+    parts two pairs of neighbours, while sorting a second clock into the first parts many.
     """
+    time = times.to_numpy()[grouped]
     step = np.diff(time)
     owner = key[1:]
     same_key = np.diff(key) == 0
@@ -43,7 +46,7 @@ def _restarts(time: np.ndarray, key: np.ndarray, order: np.ndarray) -> np.ndarra
     forward = same_key & (step > 0)
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
-    parted = np.bincount(owner, forward & (np.diff(place) != 1))
+    parted = np.bincount(owner, forward & (np.diff(place[grouped]) != 1))
     falls = np.bincount(owner, back)
 
     # Where late rows are common, a few come together by chance: it then takes far more.
@@ -51,11 +54,11 @@ def _restarts(time: np.ndarray, key: np.ndarray, order: np.ndarray) -> np.ndarra
     has_two_clocks = parted > (2 * falls + 1 if beyond_chance else 3 * falls + 20)
     if time.min() < UNIX_FROM_S:  # a counter that wraps falls over twice as far as it has risen
         has_two_clocks |= np.bincount(owner, step * (back + 2.0 * forward)) < 0
-        return back & has_two_clocks[owner]
-
-    # When summer time ends, local time goes through the same hour again. Play need not overlap.
-    hour_repeats = (step < -1800) & (np.diff(time // 3600) == 0)
-    return back & (has_two_clocks[owner] | hour_repeats)
+        back &= has_two_clocks[owner]
+    else:  # when summer time ends, local time goes through the same hour again
+        hour_repeats = (step < -1800) & (np.diff(time // 3600) == 0)
+        back &= has_two_clocks[owner] | hour_repeats
+    return list(times.index[grouped[1:][back]])
 
 
 def _sorted(table: pd.DataFrame, keys: pd.Series) -> tuple[pd.DataFrame, list[int]]:
@@ -66,7 +69,7 @@ def _sorted(table: pd.DataFrame, keys: pd.Series) -> tuple[pd.DataFrame, list[in
     """
     key = keys.to_numpy()
     time = table.time.to_numpy()
-    if np.where(key[1:] == key[:-1], time[1:] >= time[:-1], key[1:] > key[:-1]).all():
+    if keys.is_monotonic_increasing and not np.any((key[1:] == key[:-1]) & (time[1:] < time[:-1])):
         return table, []
 
     # Put each key's rows together as they came, and count how often time falls and rises.
@@ -78,27 +81,27 @@ def _sorted(table: pd.DataFrame, keys: pd.Series) -> tuple[pd.DataFrame, list[in
     falls = np.count_nonzero(back)
     rises = np.count_nonzero(same_key & (time[1:] > time[:-1]))
 
-    if not falls:
-        return table.take(grouped), []
-
     # Newest first: time mostly falls, and more often than a restart for each key would explain.
     steps = np.count_nonzero(same_key)
     if falls > 3 * rises and falls > min(len(key) - steps, steps / 20):
         return _sorted(table.set_axis(-table.index)[::-1], keys[::-1])
 
     # Sort only the keys that need it.
-    order = np.arange(len(key))
+    order = grouped.copy() if falls else grouped
     unsorted = pd.unique(key[1:][back])
     for rows in map(slice, key.searchsorted(unsorted), key.searchsorted(unsorted, "right")):
-        order[rows] = rows.start + time[rows].argsort(kind="stable")
+        by_time = time[rows].argsort(kind="stable")
+        order[rows] = order[rows][by_time]
+        time[rows] = time[rows][by_time]
 
     # A fall says something only in rows that were neither shuffled nor listed action by action.
-    mostly_in_order = bool(rises > 2 * falls)
+    mostly_in_order = bool(rises > 2 * falls > 0)
     if mostly_in_order and "action" in table:
         changes = np.sum(starts(table.take(grouped), "action")[1:] & same_key)
         mostly_in_order = not falls <= changes < 2 * falls
-    restarts = grouped[1:][_restarts(time, key, order)] if mostly_in_order else []
-    return table.take(grouped[order]), list(table.index[restarts])
+    restarts = _restarts(table.time, key, grouped, order) if mostly_in_order else []
+    columns = {name: time if name == "time" else table[name].values[order] for name in table}
+    return pd.DataFrame(columns, table.index[order], copy=False), restarts
 
 
 def _by_player(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:

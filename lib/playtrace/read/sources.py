@@ -78,7 +78,7 @@ def _plain(column: pd.Series) -> ExtensionArray | np.ndarray:
     if column.name != "time":
         with np.errstate(invalid="ignore"):
             whole = np.asarray(cells).astype(np.int64)
-        if np.array_equal(whole, cells):
+        if column.dtype.kind == "i" or np.array_equal(whole, cells):
             return whole
     return cells
 

@@ -119,7 +119,8 @@ def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> L
     doubts.about_the_height(table, raw, chosen)
     if of_moves and timed and not options.positions:
         doubts.about_positions(table)
-    table = table.assign(segment=starts(table, "map", "segment", "run").cumsum(dtype=np.int32))
+    marks = list(table.filter(["map", "segment", "run"]))
+    table = table.assign(segment=starts(table, *marks).cumsum() if marks else np.int8(0))
     return Log("table", table, notes, used, raw.dropped + len(cells) - empty - len(table), timed)
 
 
