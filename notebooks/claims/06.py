@@ -4,70 +4,94 @@ from scipy.stats import binomtest
 
 from playtrace.results import agrees
 
+BARTLE = (
+    "Real people can be sorted into Bartle's four types",
+    "its aim, not tested",
+    "no data here has people with such labels",
+    "none",
+    "cannot be tested",
+)
 
-def rows(GAMES, summary, by_type, controls, habits, course, fighters_walk, edits):
-    up, low = summary.loc["upper"], summary.loc["lower"]
-    order, viterbi = habits["gain from order"] * 100, course["HMM, Viterbi"]
-    testable = binomtest(GAMES, GAMES).pvalue < 0.05  # else not even a clean sweep would count
+
+def rows(games, results, controls, habits, course, edits):
+    upper = results.loc["K and MK"]
+    lower = results.loc["IMK and EMK"]
+    testable = binomtest(games, games).pvalue < 0.05  # else not even a clean sweep would count
     few = "" if testable else ", too few games to test"
 
     def over_games(holds):
         return agrees(holds) if testable else "cannot be tested"
 
-    found = {
-        "Both methods tell Killers from MarkovKillers (figs 4, 5)": (
+    def ahead_in_every_game(name, figure, row):
+        return (
+            f"The HMM is slightly ahead on {name} in every game (fig {figure})",
+            "10 of 10 games",
+            f"wins {row.won} and loses {row.lost} of {games} games "
+            f"(sign test p = {row.p:.2f}){few}",
+            "simulated",
+            over_games(row.won == games),
+        )
+
+    rate = controls.rate.map("{:.1%}".format)
+    order = 100 * habits["gain from order"]
+    worst_stop = course.loc[course["HMM, Viterbi"].idxmin()]
+    worst_edit = edits.iloc[0]
+    unedited = edits.viterbi["no edit"]
+    return [
+        (
+            "Both methods tell Killers from MarkovKillers (figs 4, 5)",
             "high rates",
-            f"HMM {up['HMM, Viterbi']:.1%}, AMBR {up['AMBR']:.1%}",
-            agrees(min(up["HMM, Viterbi"], up["AMBR"]) > 0.9),
+            f"HMM {upper['HMM (%)']}%, AMBR {upper['AMBR (%)']}%",
+            "simulated",
+            agrees(min(upper["HMM (%)"], upper["AMBR (%)"]) > 90),
         ),
-        **{
-            f"The HMM is slightly ahead on {name} in every game (fig {number})": (
-                "10 of 10 games",
-                f"wins {row.won:.0f} and loses {row.lost:.0f} of {GAMES} games "
-                f"(sign test p = {row.p:.2f}){few}",
-                over_games(row.won == GAMES),
-            )
-            for name, number, row in [
-                ("Killers", 4, by_type.loc["K"]),
-                ("MarkovKillers", 5, by_type.loc["MK"]),
-            ]
-        },
-        "The HMM beats AMBR on inexperienced against experienced (figs 6, 7)": (
+        ahead_in_every_game("Killers", 4, results.loc["K"]),
+        ahead_in_every_game("MarkovKillers", 5, results.loc["MK"]),
+        (
+            "The HMM beats AMBR on inexperienced against experienced (figs 6, 7)",
             "significantly",
-            f"{low['HMM, Viterbi']:.1%} against {low['AMBR']:.1%}; {low.won:.0f} of {GAMES} games"
-            + few,
-            over_games(low["HMM, Viterbi"] > low["AMBR"] and low.p < 0.05),
+            f"{lower['HMM (%)']}% against {lower['AMBR (%)']}%; {lower.won} of {games} games{few}",
+            "simulated",
+            over_games(lower.won > lower.lost and lower.p < 0.05),
         ),
-        "Frequencies alone give low rates for any classifier": (
-            "argued, not tested",
-            f"in one game a regression on them gets {controls.rate['logistic regression']:.1%}, "
-            f"and the HMM {controls.rate['HMM, Viterbi']:.1%}",
+        (
+            "A plain Markov chain does as well as the HMM",
+            "not tried",
+            f"in one game it gets {rate['Markov chain']}, and the HMM {rate['HMM, Viterbi']}",
+            "simulated",
             "ours",
         ),
-        "The order of actions is why": (
+        (
+            "Frequencies alone give low rates for any classifier",
+            "argued, not tested",
+            f"in one game a regression on them gets {rate['logistic regression']}, "
+            f"and the HMM {rate['HMM, Viterbi']}",
+            "simulated",
+            "ours",
+        ),
+        (
+            "The order of actions is why",
             "argued, not tested",
             f"order adds {order.min():.0f} to {order.max():.0f} points, by our choice of matrix",
+            "simulated",
             "cannot be tested",
         ),
-        "Viterbi scoring depends on stopping training early": (
+        (
+            "Viterbi scoring depends on stopping training early",
             "no stopping rule given",
-            f"{viterbi.min():.0%} at {viterbi.idxmin()} iterations; forward score "
-            f"{course['HMM, forward'][viterbi.idxmin()]:.0%}",
+            f"{worst_stop['HMM, Viterbi']:.0%} at {worst_stop.name} iterations; "
+            f"forward score {worst_stop['HMM, forward']:.0%}",
+            "simulated",
             "ours",
         ),
-        "Viterbi scoring depends on Table 1's zeros": (
+        (
+            "Viterbi scoring depends on Table 1's zeros",
             "depends on the start in general",
-            f"if fight may walk, it recognises {fighters_walk.viterbi['K']:.0%} of Killers and the "
-            f"forward score {fighters_walk.forward['K']:.0%}; "
-            f"{(edits.viterbi < 0.9).sum()} of {len(edits)} zeros matter",
+            f"{(edits.viterbi < unedited - 0.1).sum()} of {len(edits) - 1} zeros matter; at worst "
+            f"({worst_edit.name}) a type's rate goes from {unedited:.0%} to "
+            f"{worst_edit.viterbi:.0%}; forward score {worst_edit.forward:.0%}",
+            "simulated",
             "ours",
         ),
-    }
-    bartle = (
-        "Real people can be sorted into Bartle's four types",
-        "its aim, not tested",
-        "no data here has people with such labels",
-        "none",
-        "cannot be tested",
-    )
-    return [*((claim, *row[:2], "simulated", row[2]) for claim, row in found.items()), bartle]
+        BARTLE,
+    ]

@@ -1,23 +1,26 @@
 """Notebook 11's rows of docs/claims.md, from the results that it hands over."""
 
 
-def rows(scores, leads, mixture, agreement, kinds, simple, adjusted_rand_score):
-    rate, rivals = scores.accuracy, ["Table 1", "Table 1, long, forward", "n-gram regression"]
-    found = [
-        (
-            f"Learned states tell IMK from EMK, against: {rival}",
-            f"{rate[rival]:.1%}",
-            f"{rate['automatic HMM']:.1%}; lead {{:+.1f}} points ({{:.1f}} to {{:.1f}})".format(
-                *(0 - 100 * leads.loc[rival, ["lead", "lead_high", "lead_low"]])
-            ),
+def rows(comparison, n_types, agreement):
+    claims = []
+    for rival in ["Table 1", "Table 1, long, forward", "n-gram regression"]:
+        theirs = comparison.loc[rival]
+        ahead = 0 - 100 * theirs  # the table has the rival's lead over us; 0 - 0 has no minus sign
+        claims.append(
+            (
+                f"Learned states tell IMK from EMK, against: {rival}",
+                f"{theirs.accuracy:.1%}",
+                f"{comparison.accuracy['automatic HMM']:.1%}; lead {ahead.lead:+.1f} points "
+                f"({ahead.lead_high:.1f} to {ahead.lead_low:.1f})",
+                "simulated",
+                "ours",
+            )
         )
-        for rival in rivals
-    ]
-    found.append(
-        (
-            "A mixture of HMMs finds the three kinds without labels",
-            f"k-means: {adjusted_rand_score(kinds, simple):.2f}",
-            f"{mixture.n_types_} types, adjusted Rand index {agreement:.2f}",
-        )
+    without_labels = (
+        "A mixture of HMMs finds the three kinds without labels",
+        f"k-means: {agreement['k-means']:.2f}",
+        f"{n_types} types, adjusted Rand index {agreement['mixture']:.2f}",
+        "simulated",
+        "ours",
     )
-    return [(*row, "simulated", "ours") for row in found]
+    return [*claims, without_labels]

@@ -94,6 +94,8 @@ def test_a_table_is_made_from_each_states_chances_and_a_slip_is_named():
         emission_table(chances | {"bored": {"wlak": 1}})
     with pytest.raises(ValueError, match="State 'bored'.*sum to 1"):
         emission_table(chances | {"bored": {"walk": 0.9}})
+    with pytest.raises(ValueError, match="'chat', but no state of the table emits that action"):
+        emission_table(chances | {"talk": {"walk": 1}})
 
 
 def test_the_explanation_of_an_untrained_model_by_hand():

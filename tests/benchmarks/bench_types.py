@@ -13,11 +13,12 @@ import joblib
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 from joblib.externals.loky import ProcessPoolExecutor
+from sklearn.base import BaseEstimator
 from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
 from sklearn.model_selection import train_test_split
 
 import playtrace as pt
-from playtrace.actions.baselines import MarkovChain
+from playtrace.actions.baselines import MarkovChain, baselines
 from playtrace.actions.hierarchy import cross_validate_hierarchy
 from playtrace.actions.sequences import UnseenActionWarning, encode
 from playtrace.datasets import DataUnavailable, hanabi
@@ -81,6 +82,42 @@ def ceiling_rows():
         automatic, _, chain = accuracies(*worlds.lasting_activities(seed), seed=seed)
         found = worlds.lasting_ceiling(seed), automatic, chain
         yield seed, *(f"{each:.3f}" for each in found)
+
+
+class NearestMean(BaseEstimator):
+    """A quick classifier that sees every other action, from number `first` on."""
+
+    def __init__(self, first=0):
+        self.first = first
+
+    def counts(self, sequences):
+        return np.array([np.bincount(own[self.first :: 2], minlength=8) for own in sequences])
+
+    def fit(self, sequences, labels):
+        counts = self.counts(sequences)
+        self.means_ = np.array([counts[labels == kind].mean(axis=0) for kind in (0, 1)])
+        return self
+
+    def predict(self, sequences):
+        gaps = self.counts(sequences)[:, None] - self.means_
+        return np.linalg.norm(gaps, axis=2).argmin(axis=1)
+
+
+def alarm_rows(studies=100):
+    """Actions are drawn independently, so the even ones are exactly as telling as the odd."""
+    models = {"even": NearestMean(0), "odd": NearestMean(1), "n-gram regression": None}
+    models |= dict.fromkeys(baselines())
+    for players, liking in [(20, 1.0), (40, 1.0), (40, 1.5), (40, 2.5)]:
+        labels = np.arange(players) % 2
+        weights = np.where(np.arange(8) // 2 == labels[:, None], liking, 1)
+        found = []
+        for seed in range(studies):
+            rng = np.random.default_rng(seed)
+            sequences = [rng.choice(8, 60, p=own / own.sum()) for own in weights]
+            odd = pt.compare_classifiers(sequences, labels, models, seed=seed).iloc[1]
+            found.append((odd.accuracy, odd.p < 0.05))
+        accuracy, alarms = np.mean(found, axis=0)
+        yield players, f"{accuracy:.2f}", f"{alarms:.0%}"
 
 
 def mixture_rows():
@@ -162,6 +199,11 @@ TABLES = {
         "Lasting activities, world by world",
         "Seed | The true models | Automatic HMM | Markov chain",
         ceiling_rows,
+    ),
+    "alarms": (
+        "Two equally good classifiers in compare_classifiers, over 100 studies",
+        "Players | Mean accuracy | Studies with p < 0.05",
+        alarm_rows,
     ),
     "mixture": (
         "Types without labels among 2,400 players",

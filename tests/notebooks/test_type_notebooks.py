@@ -1,12 +1,20 @@
-"""Notebooks 11 and 12 at reduced size, with each of their things to try."""
+"""Notebooks 11 and 12 as published, and 11 at reduced size with its things to try."""
+
+import re
 
 import pandas as pd
 import pytest
 from notebook_runs import run
 
-from playtrace.datasets import public_data_cached
-
 pytestmark = pytest.mark.slow
+
+
+def test_learned_states_beat_a_briefly_trained_table_1_and_find_the_three_kinds(published_run):
+    result = published_run("11")
+    leads = pd.read_csv(result.files / "types-leads.csv", index_col=0)
+    assert leads.lead_high["Table 1"] < -0.02
+    agreement = re.search(r"3 type\(s\) match .* index of (\d\.\d+)", result.finding)
+    assert float(agreement[1]) >= 0.85
 
 
 def test_alike_types_another_habit_and_too_many_types(tmp_path):
@@ -19,10 +27,8 @@ def test_alike_types_another_habit_and_too_many_types(tmp_path):
     assert "5 type(s)" in result.finding
 
 
-@pytest.mark.skipif(not public_data_cached(), reason="needs the public data")
-def test_three_states_and_two_games_each(tmp_path):
-    smaller = {"FOLDS": 2, "RESTARTS": 1, "MAX_ITER": 5}
-    result = run("12", tmp_path, smaller | {"STATES": 3, "MAX_GAMES": 2})
+def test_on_hanabi_the_automatic_hmm_beats_ambr_at_both_levels(published_run):
+    result = published_run("12")
     scores = pd.read_csv(result.files / "real-hanabi.csv", index_col=[0, 1]).accuracy
     assert (scores["automatic HMM"] > scores["AMBR"]).all()
-    assert "637 games" not in result.text and "of 212 people" in result.text
+    assert "637 games of 212 people" in result.text

@@ -36,18 +36,25 @@ def check_chances(name: str, table: pd.DataFrame) -> None:
 
 
 def emission_table(chances: Mapping[str, Mapping[str, float]]) -> pd.DataFrame:
-    """A checked table like Table 1, from each state's chances to emit some of the paper's actions.
+    """A checked table like Table 1, for the paper's game, from each state's chances.
 
-    >>> emission_table({"talk": {"chat": 1.0}}).loc["talk", ["walk", "chat"]].tolist()
+    >>> chances = {"talk": {"chat": 1.0}, "other": dict.fromkeys(ACTIONS, 1 / 9)}
+    >>> emission_table(chances).loc["talk", ["walk", "chat"]].tolist()
     [0.0, 1.0]
     """
     table = pd.DataFrame(0.0, pd.Index(chances, name="state"), ZEREAL_EMISSIONS.columns)
-    for state, emitted in chances.items():
-        for action, chance in emitted.items():
+    for state, row in chances.items():
+        for action, chance in row.items():
             if action not in ACTIONS:
                 raise ValueError(f"State {state!r} emits {action!r}, which is none of {ACTIONS}.")
             table.loc[state, action] = chance
     check_chances("emissions", table)
+    emitted = table.any()
+    if not emitted.all():
+        raise ValueError(
+            f"Players do {emitted.idxmin()!r}, but no state of the table emits that action. "
+            "Give it a chance in one of them."
+        )
     return table
 
 
