@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -41,6 +42,7 @@ def _plot_shares(shares: pd.DataFrame, ax: Axes) -> None:
     """The kinds in their order. Where a kind has several parts, the axis names the first."""
     numbered = shares.reset_index(drop=True)
     plot_player(numbered.pop("player"), numbered.T, ax)
+    sns.move_legend(ax, "upper center")
     names = pd.Series(shares.index.get_level_values(0)).drop_duplicates()
     names = names[:: max(1, len(names) // 12)]
     ax.set_xticks(names.index, names, rotation=30, ha="right", size=8)
