@@ -31,7 +31,7 @@ def write(path, moves, each):
 
 def measure(path):
     """Seconds to read and to screen, and the peak megabytes of the process that does both."""
-    pt.screen(pt.simulate_humans(1))  # compiled and imported before the clock starts
+    pt.screen(pt.simulate_humans(1))  # imported before the clock starts
     start = time.perf_counter()
     moves = pt.read_moves(path)
     read = time.perf_counter()

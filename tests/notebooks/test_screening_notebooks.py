@@ -11,17 +11,17 @@ pytestmark = pytest.mark.slow
 
 def test_another_rate_a_shorter_episode_and_a_shift_of_ones_own(tmp_path):
     settings = {
-        "RATE": 0.01,
+        "RATE": 0.02,
         "BOT_MINUTES": 3,
-        "SHIFTS": {"aim badly": {"aim_degrees": (20, 40)}},
+        "SHIFTS": {"aim badly": {"aim_degrees": (20, 40), "holders": 0}},
         "FOLDS": 2,
         "LENGTHS": [60],
-        "COMPARISON_HUMANS": (40, 150),
-        "FRESH_HUMANS": 100,
+        "COMPARISON_HUMANS": (10, 60),
+        "FRESH_HUMANS": 40,
     }
     done = run("08", tmp_path, settings)
     episodes = pd.read_csv(done.files / "screening-episodes.csv").iloc[0]
-    assert 10 < episodes.flagged < 48 and "3 minutes" in done.finding
+    assert 10 < episodes.flagged < 47 and "3 minutes" in done.finding
     assert "aim badly" in pd.read_csv(done.files / "screening-false-positives.csv").iloc[1, 0]
     assert (pd.read_csv(done.files / "screening-methods.csv").iloc[0, 1:-1] >= 20).all()
 
@@ -32,7 +32,7 @@ def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):
         "OWN": {"both": {"every": 4, "jitter": 1}},
         "RATE": 0.02,
         "FOLDS": 2,
-        "COMPARISON_HUMANS": (30, 100),
+        "COMPARISON_HUMANS": (10, 100),
         "EVERY": [4],
         "SLACK": [1],
     }
