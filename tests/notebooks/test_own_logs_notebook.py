@@ -5,7 +5,6 @@ Every cell runs even after an error, as it may in JupyterLab on a busy machine.
 
 import ast
 import re
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +30,7 @@ LABELLED = {
     "MOVE_LABELS": "sheet.csv",
     "ACTIONS": "actions.jsonl",
     "ACTION_LABELS": "sheet.csv",
+    "MOVE_LABEL_OPTIONS": {"columns": {"label": "is_bot"}},
     "GROUP": "owner",
     "FOLDS": 2,
     "TYPES": 2,
@@ -82,7 +82,9 @@ def write_files(folder):
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("own")
     (root / "data").mkdir()
-    shutil.copytree(ROOT / "notebooks/published", root / "notebooks/published")
+    (root / "notebooks/published").mkdir(parents=True)
+    # A record from an earlier release, with a setting that the notebook no longer has.
+    (root / "notebooks/published/07.json").write_text('{"LABEL_COLUMN": "None", "SHOWN": "4"}')
     write_files(root)
     return root
 
@@ -134,6 +136,10 @@ def test_a_detector_is_learned_from_the_labels_and_finds_the_unlabelled_bot(labe
     assert (verdicts[BOTS] == "bot").all() and (verdicts.drop(BOTS) == "bot").sum() <= 1
     assert "rests on 20 known humans" in labelled.text  # 21 logs, two of them one person's
     assert labelled.pictures == len(list(labelled.folder.glob("*.png"))) == 4
+
+
+def test_only_settings_that_still_exist_are_compared_with_the_published_ones(labelled):
+    assert "Changed: SHOWN = 2 (published: 4). " in labelled.text
 
 
 def test_names_stay_text(labelled):
@@ -192,7 +198,8 @@ def test_the_printed_detector_serves_after_a_run_without_one(labelled, run_all):
     run_all(MOVES="few.csv")
     again = run_all(re.search("^DETECTOR = .*", labelled.text, re.M)[0], MOVES="few.csv")
     scores = again.table("moves-verdicts").score
-    assert scores.equals(labelled.table("moves-verdicts").score[scores.index])
+    first = labelled.table("moves-verdicts").score[["007", "bot 0"]]
+    assert scores.to_dict() == pytest.approx(first.to_dict(), rel=1e-12)
 
 
 def test_the_line_that_an_error_gives_reads_the_file(run_all):

@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 import playtrace as pt
 from playtrace import own_logs
 
+ROOT = Path(__file__).parents[2]
 MOVES = pd.DataFrame({"player": ["Ann", "Bo", "Bo", "Cy", "Di"]})
 
 
 def test_the_example_is_what_the_notebook_is_published_with():
-    stored = json.loads((Path(__file__).parents[2] / "notebooks/published/07.json").read_bytes())
+    stored = json.loads((ROOT / "notebooks/published/07.json").read_bytes())
     files = [ast.literal_eval(stored[name]) for name in ("MOVES", "ACTIONS", "ACTION_LABELS")]
     assert files == list(own_logs.EXAMPLE)
 
@@ -90,3 +91,15 @@ def test_the_newest_run_has_the_highest_number(tmp_path):
     for name in ["own-logs-999", "own-logs-1000", "own-logs-004 copy", "own-logs-best"]:
         (tmp_path / name).mkdir()
     assert own_logs.save_run({}, tmp_path).name == "own-logs-1001"
+
+
+def test_max_jump_cuts_the_examples_teleporting_bot_into_segments():
+    moves = pt.read_moves(ROOT / own_logs.EXAMPLE_MOVES, max_jump=30)
+    assert moves.query("segment > 0").player.unique().tolist() == ["150006"]
+
+
+def test_angles_tell_the_examples_two_versions_apart():
+    counts = pt.angle_counts(pt.read_moves(ROOT / own_logs.EXAMPLE_ACTIONS, by_file=True))
+    labels = pt.read_labels(ROOT / own_logs.EXAMPLE_LABELS)
+    held_out = pt.leave_one_out(pt.PrototypeClassifier(), counts, labels)
+    assert len(held_out) == 65 and (held_out.label == held_out.predicted).mean() > 0.75

@@ -25,12 +25,12 @@ def reading(setting: str = "", given: Mapping[str, object] | None = None) -> Ite
     try:
         yield
     except (ValueError, OSError) as error:
-        lines = [str(error)]
+        lines = [str(error), "Put this right in the file or the settings, and run all cells again."]
         if isinstance(error, Ambiguous):
-            lines.append("In the settings, write the line that is right for your file:")
+            lines.append("The lines to choose from:")
             lines += [f"{setting} = {dict(given or {}, **answer)}" for answer in error.options]
         elif setting:
-            lines.append(f'An option such as name=value goes into {setting}, as {{"name": value}}.')
+            lines.append(f'An option such as name=value goes into {setting}, as "name": value.')
         stop = ValueError("\n".join(lines))
         # Jupyter shows what this returns in place of a traceback.
         stop._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
