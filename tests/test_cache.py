@@ -1,20 +1,18 @@
 import errno
-import importlib
 import os
-import pkgutil
-import shutil
 import subprocess
 import sys
+import warnings
 from types import MappingProxyType
 
 import joblib
 import numpy as np
 import pytest
+import sklearn
 
 import playtrace as pt
 from playtrace import cache
 from playtrace.parallel import parallel_map
-from playtrace.simulate import game, game_calibration, humans
 from playtrace.support import workspace
 
 
@@ -25,18 +23,20 @@ def entries(tmp_path, monkeypatch):
     return lambda: list(tmp_path.glob(".cache/**/output.pkl"))
 
 
-def test_only_the_same_call_to_the_same_code_is_remembered(entries, monkeypatch, tmp_path):
-    monkeypatch.setattr(workspace, "PACKAGE", shutil.copytree(workspace.PACKAGE, tmp_path / "lib"))
-    monkeypatch.setattr(cache, "_as_imported", cache._source())
-    cache.cached(humans.human_habits, 3, seed=1)
-    joblib.dump("remembered", entries()[0])
-    assert cache.cached(humans.human_habits, 3, seed=1) == "remembered"
-    assert len(cache.cached(humans.human_habits, 3, seed=2)) == 3
+def test_only_the_same_call_is_remembered(entries):
+    cache.cached(sorted, [2, 1])
+    joblib.dump(("remembered", []), entries()[0])
+    assert cache.cached(sorted, [2, 1]) == "remembered"
+    assert cache.cached(sorted, [2, 1], reverse=True) == [2, 1]
+    with sklearn.config_context(transform_output="pandas"):
+        assert cache.cached(sorted, [2, 1]) == [1, 2]
 
-    (workspace.PACKAGE / "labels.py").write_text("# changed")
-    assert len(cache.cached(humans.human_habits, 3, seed=1)) == 3
-    monkeypatch.setattr(cache, "_as_imported", cache._source())  # a new kernel
-    assert len(cache.cached(humans.human_habits, 3, seed=1)) == 3
+
+def test_a_cached_step_warns_every_time(entries):
+    for _ in range(2):
+        with pytest.warns(RuntimeWarning, match="divide by zero"):
+            assert cache.cached(np.log, 0) == -np.inf
+    assert len(entries()) == 1
 
 
 @pytest.mark.parametrize("kind", [dict, MappingProxyType])
@@ -45,11 +45,14 @@ def test_the_order_of_a_table_is_part_of_the_call(entries, kind):
     assert cache.cached(list, kind({"b": 2, "a": 1})) == ["b", "a"] and len(entries()) == 2
 
 
-def test_code_from_outside_the_library_always_runs(entries, monkeypatch):
-    assert cache.cached(sorted, [1, 2], key=lambda n: -n) == [2, 1]
-    mine = eval("lambda *args: None", {"__name__": "__main__"})
-    monkeypatch.setattr(humans, "simulate_humans", mine)
-    cache.cached(humans.human_habits, 3)
+def test_a_notebooks_code_always_runs(entries, monkeypatch):
+    for sign in (1, -1):
+        notebook = {"__name__": "__main__"}
+        exec(f"def key(n): return {sign} * n\nclass Key: __call__ = staticmethod(key)", notebook)
+        for name in ("key", "Key"):
+            monkeypatch.setattr(sys.modules["__main__"], name, notebook[name], raising=False)
+        for key in (notebook["key"], notebook["Key"](), lambda n, sign=sign: sign * n):
+            assert cache.cached(sorted, [1, 2], key=key) == [1, 2][::sign]
     assert entries() == []
 
 
@@ -84,50 +87,40 @@ def test_a_full_disk_gives_the_result_and_a_warning(entries, monkeypatch):
 
 def test_a_file_in_place_of_the_cache_gives_the_result_and_a_warning(entries, tmp_path):
     (tmp_path / ".cache").write_text("mine")
-    with pytest.warns(UserWarning) as caught:  # joblib adds one of its own
+    with pytest.warns(UserWarning, match="cannot be kept"):
         assert cache.cached(sorted, [2, 1]) == [1, 2]
-    assert "cannot be kept" in str(caught[-1].message)
-
-
-def test_the_library_as_imported_can_be_cached():
-    """Otherwise every run would be a first run, and nobody would be told."""
-    modules = pkgutil.walk_packages(pt.__path__, "playtrace.")
-    assert not cache.Fingerprint([importlib.import_module(m.name) for m in modules]).foreign
 
 
 @pytest.mark.slow
-def test_a_key_is_the_same_in_another_kernel_and_after_a_first_call():
-    script = (
-        "import playtrace as pt; from playtrace.cache import Fingerprint\n"
-        "model = pt.HMMClassifier(pt.ZEREAL_EMISSIONS)\n"
-        "print(Fingerprint([pt.simulate_humans, pt.simulate_game, model]).digest)"
-    )
-    pt.simulate_humans(1)
-    here = [pt.simulate_humans, pt.simulate_game, pt.HMMClassifier(pt.ZEREAL_EMISSIONS)]
-    there = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert there.strip() == cache.Fingerprint(here).digest
-
-
-def test_a_replaced_table_gives_the_new_result_and_leaves_the_old(entries, monkeypatch):
-    old = cache.cached(humans.human_habits, 3)
-    with monkeypatch.context() as notebook:
-        notebook.setattr(humans, "RANGES", humans.RANGES | {"reach": (2, 2)})
-        assert cache.cached(humans.human_habits, 3).reach.tolist() == [2, 2, 2]
-    assert cache.cached(humans.human_habits, 3).equals(old) and len(entries()) == 2
-
-
-def test_a_table_of_another_module_that_the_call_uses_is_in_the_key(monkeypatch):
-    before = cache.Fingerprint(game_calibration.simulated_table).digest
-    monkeypatch.setattr(game, "HABITS", {})
-    assert cache.Fingerprint(game_calibration.simulated_table).digest != before
+def test_another_kernel_finds_what_a_model_and_the_papers_table_gave(entries):
+    script = "import playtrace as pt, playtrace.cache\n"
+    script += "playtrace.cache.cached(repr, pt.HMMClassifier(pt.ZEREAL_EMISSIONS))"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    joblib.dump(("remembered", []), entries()[0])
+    assert cache.cached(repr, pt.HMMClassifier(pt.ZEREAL_EMISSIONS)) == "remembered"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
-@pytest.mark.parametrize("prefer", [None, "threads"])
-def test_every_back_end_gives_the_same_result(backend, prefer):
-    with joblib.parallel_config(backend=backend, n_jobs=2):
-        assert parallel_map(lambda n: n * n, range(4), prefer=prefer) == [0, 1, 4, 9]
+def test_every_back_end_gives_the_results_one_warning_and_scikit_learns_configuration(backend):
+    def job(n):
+        warnings.warn("Careful.", stacklevel=1)
+        return n * n, sklearn.get_config()["transform_output"]
+
+    with (
+        joblib.parallel_config(backend=backend, n_jobs=2),
+        sklearn.config_context(transform_output="pandas"),
+        pytest.warns(UserWarning, match="Careful") as caught,
+    ):
+        assert parallel_map(job, range(3)) == [(0, "pandas"), (1, "pandas"), (4, "pandas")]
+    assert len(caught) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+def test_a_replaced_file_keeps_its_mode(tmp_path):
+    (tmp_path / "a.txt").touch(mode=0o600)
+    workspace.write_text(tmp_path / "a.txt", "new")
+    assert (tmp_path / "a.txt").stat().st_mode & 0o777 == 0o600
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

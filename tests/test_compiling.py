@@ -1,3 +1,5 @@
+"""Compiled and cached work follows every edit of the library, tried on a copy of it."""
+
 import os
 import shutil
 import subprocess
@@ -5,64 +7,51 @@ import sys
 
 import pytest
 
-from playtrace.support import workspace
+from playtrace.support import source, workspace
 
-SCRIPT = """
-import sys
-from numba.core import caching
+CALLER = """
+from playtrace.called import FACTOR
 from playtrace.support.compiling import compiled
 
-def full(*_):
-    raise OSError(28, "No space left on device")
-
-if sys.argv[1] == "full":
-    caching.IndexDataCacheFile.save = full
-if sys.argv[1] == "read-only":
-    caching._CacheLocator.ensure_cache_path = full
-
 @compiled
-def double(x):
-    return 2 * x
+def quick(x):
+    return FACTOR * x
 
-print(double(21), double(0.5))
+def slow(x):
+    return FACTOR * x
+"""
+SCRIPT = """
+import pathlib, playtrace.called
+{edit}
+from playtrace import cache, caller
+print(caller.quick(7), cache.cached(caller.slow, 7), len(caller.quick.stats.cache_hits))
 """
 
 
-def run(folder, state):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    if not (folder / "a.py").exists():
-        (folder / "a.py").write_text(SCRIPT)
-    command = [sys.executable, folder / "a.py", state]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.stdout == "42 1.0\n", done.stderr
-    return done.stderr.count("Compiled code cannot be saved")
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("state", ["full", "read-only"])
-def test_a_cache_that_cannot_be_written_gives_the_result_and_one_warning(tmp_path, state):
-    assert run(tmp_path, state) == 1
+def test_an_edit_in_another_file_is_never_missed_even_after_the_import(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    package = shutil.copytree(workspace.PACKAGE, tmp_path / "playtrace", ignore=ignored)
+    (package / "caller.py").write_text(CALLER)
+    (tmp_path / "a file").touch()  # no folder can be made in it, so another place is found
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "a file")}
+
+    def results(factor, edit=""):
+        (package / "called.py").write_text(f"FACTOR = {factor}")
+        command = [sys.executable, "-B", "-c", SCRIPT.format(edit=edit)]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).strip()
+
+    edit = "pathlib.Path('playtrace/called.py').write_text('FACTOR = 3')"
+    assert results(2) == "14 14 0"
+    assert results(2, edit) == "14 14 0"  # the old code runs, and the new one's folder is not used
+    assert results(3) == "21 21 0"
+    assert results(2) == "14 14 1"
 
 
-@pytest.mark.slow
-def test_a_damaged_cache_is_compiled_again(tmp_path):
-    assert run(tmp_path, "fine") == 0
-    (index,) = tmp_path.glob("cache/*/*.nbi")
-    index.write_bytes(index.read_bytes()[:40])
-    assert run(tmp_path, "fine") == 0 and index.stat().st_size > 40
-
-
-@pytest.mark.slow
-def test_a_change_in_a_called_function_or_a_constant_is_compiled_afresh(tmp_path):
-    package = shutil.copytree(workspace.PACKAGE, tmp_path / "playtrace")
-    head = "from playtrace.support.compiling import compiled\n"
-    (package / "a.py").write_text(
-        head + "from playtrace.b import g\nMORE = 0\nf = compiled(lambda x: g(x) + MORE)"
-    )
-
-    def result(factor, edit=""):
-        (package / "b.py").write_text(head + f"g = compiled(lambda x: {factor} * x)")
-        command = [sys.executable, "-c", f"from playtrace import a\n{edit}\nprint(a.f(7))"]
-        return int(subprocess.check_output(command, cwd=tmp_path))
-
-    assert [result(2, "a.MORE = 1"), result(2), result(30)] == [15, 14, 210]
+def test_old_folders_do_not_pile_up_and_other_files_stay(tmp_path):
+    for age, name in enumerate([*(f"source-{n:016}" for n in range(5)), "source-code"]):
+        (tmp_path / name).mkdir()
+        os.utime(tmp_path / name, (0, 100 - age))
+    own = source.folder_in(tmp_path)
+    kept = {own.name, f"source-{0:016}", f"source-{1:016}", "source-code"}
+    assert {path.name for path in tmp_path.iterdir()} == kept

@@ -39,5 +39,7 @@ Figures 4 to 7, recognition rates           `actions.hierarchy.recognition_rates
 
 import lazy_loader
 
+from playtrace.support import source as _source  # hashed now, before more of it is loaded
+
 # __init__.pyi lists the names, and tells editors and mypy what they are.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,45 +1,48 @@
-"""numba's compiler, with a cache on disk that is never stale, and whose failure costs only time."""
+"""numba's compiler, with a cache on disk that is never stale.
+
+numba watches only a function's own file, though it compiles in the constants and functions of
+others. So its cache is kept in a folder that is named by a hash of all the source.
+"""
 
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
-from numba import njit
-from numba.core.caching import FunctionCache
+import numba
 
-from playtrace.cache import Fingerprint
+from playtrace.support import source
+from playtrace.support.workspace import PACKAGE
 
-_UNSAVED = "Compiled code cannot be saved, so each start is slow. Set NUMBA_CACHE_DIR."
-_warn_once = cache(warnings.warn)
-
-
-class _Cache(FunctionCache):
-    def _index_key(self, *args: Any) -> Any:
-        """numba watches only a function's own file, but compiles in constants and what it calls."""
-        return super()._index_key(*args), Fingerprint(self._py_func).digest
-
-    def load_overload(self, *args: Any) -> Any:
-        try:
-            return super().load_overload(*args)
-        except Exception:  # unpickling a damaged entry can raise anything
-            with suppress(OSError):
-                self.flush()
-
-    def save_overload(self, *args: Any) -> None:
-        try:
-            super().save_overload(*args)
-        except Exception:
-            _warn_once(_UNSAVED)
+_settings: Any = numba.config  # its names are made at run time
 
 
-def compiled(function: Any = None, **options: Any) -> Any:
+@cache
+def _cache_folder() -> str:
+    """In the first place that can be written to; empty if there is none."""
+    for place in filter(None, [_settings.CACHE_DIR, PACKAGE / "__pycache__", "~/.cache"]):
+        with suppress(OSError):
+            return str(source.folder_in(Path(place, "playtrace").expanduser()))
+    warnings.warn("Compiled code cannot be saved. Set NUMBA_CACHE_DIR.", stacklevel=2)
+    return ""
+
+
+@cache
+def _may_be_cached(module: str) -> bool:
+    """Asked once for each `module`, while it is imported."""
+    return bool(_cache_folder()) and not source.is_edited()
+
+
+def compiled(function: Callable[..., object] | None = None, **options: Any) -> Any:
     """``njit(cache=True)``, as ``@compiled`` or with options: ``@compiled(nogil=True)``."""
     if function is None:
         return partial(compiled, **options)
-    dispatcher = njit(function, **options)
+    # numba reads the folder when it decorates. Other people's functions keep their own.
+    usual = _settings.CACHE_DIR
+    _settings.CACHE_DIR = _cache_folder()
     try:
-        dispatcher._cache = _Cache(function)
-    except RuntimeError:  # numba found no folder to write to
-        _warn_once(_UNSAVED)
-    return dispatcher
+        return numba.njit(function, cache=_may_be_cached(function.__module__), **options)
+    finally:
+        _settings.CACHE_DIR = usual
