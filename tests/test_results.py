@@ -64,7 +64,7 @@ def test_a_comparison_is_printed_with_its_intervals_a_caption_and_a_label(tmp_pa
     save_table(table, "mine.tex", "simulated", caption="At 5%.", label="tab:my_own")
     lines = (tmp_path / "results/mine.tex").read_text().replace("{[}", "[").splitlines()
     assert lines[2] == r"\caption{At 5\%. Data: simulated.}\label{tab:my_own}"
-    assert lines[5:10] == [
+    assert lines[6:11] == [
         r"filter & accuracy & lead \\",
         r"\midrule",
         r"paper & 0.90 [0.74, 1.00] &  \\",

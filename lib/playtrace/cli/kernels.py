@@ -23,7 +23,6 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from playtrace.cli.cells import code_cells
-from playtrace.cli.cells import settings_of as settings_of
 
 _KERNEL_BYTES = 1_800_000_000  # what the hungriest notebook needs
 #: What would otherwise make a result depend on the user's settings, or on the number of cores.

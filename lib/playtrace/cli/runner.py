@@ -19,7 +19,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from playtrace.cli import cells, staging
-from playtrace.cli.cells import settings_of as settings_of
+from playtrace.cli.cells import settings_of
 from playtrace.cli.kernels import Job, run_all
 from playtrace.settings import NOT_PUBLISHED, published
 from playtrace.support import workspace

@@ -122,5 +122,5 @@ def captioned(kind: str, content: str, caption: str, data: str, label: str) -> s
     text = _escape(f"{caption} Data: {data}.".strip())
     reference = label and rf"\label{{{label}}}"
     words = rf"\caption{{{text}}}{reference}" + "\n"
-    body = words + content if kind == "table" else content + words
+    body = f"{words}\\smallskip\n{content}" if kind == "table" else content + words
     return f"\\begin{{{kind}}}\n\\centering\n{body}\\end{{{kind}}}\n"
