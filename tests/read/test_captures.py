@@ -79,7 +79,7 @@ def test_the_link_type_does_not_matter(save, link, version):
 
 
 def test_an_unknown_link_type_is_an_error(save):
-    with pytest.raises(ValueError, match="log: unknown link type 127"):
+    with pytest.raises(ValueError, match="log: no game connection.*unknown link type 127"):
         read_moves(save(pcap(stream(session()), 127)))
 
 
@@ -204,7 +204,7 @@ def test_a_servers_own_keys(save, keys):
 
 def test_a_capture_begun_midway_is_read_when_the_version_is_given(save):
     path = save(pcap(stream([move(1, 1)[2:], *session()[2:]])[1:]))
-    moves = with_one_warning(path, "began before the capture.*skipped 3 bytes", client="20180620")
+    moves = read_moves(path, client="20180620")
     assert targets(moves) == PATH and set(moves.player) == {"10.0.0.2:50000"}
     with pytest.raises(ValueError, match="no game connection"):
         read_moves(path, client=20070521)
@@ -216,7 +216,7 @@ def test_the_second_half_of_a_real_capture(save, year, client):
     data, at = gzip.decompress(path.read_bytes()), 24
     while at < len(data) // 2:
         at += 16 + struct.unpack_from("<I", data, at + 8)[0]
-    half = with_one_warning(save(data[:24] + data[at:]), "began before", client=client)
+    half = read_moves(save(data[:24] + data[at:]), client=client)
     whole = read_moves(path)
     start = struct.unpack_from("<II", data, at)
     assert targets(half) == targets(whole[whole.time >= start[0] + start[1] / 1e6])

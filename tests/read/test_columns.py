@@ -55,10 +55,29 @@ def test_an_id_and_its_name_are_read(log, forms):
         assert_frame_equal(read_moves(source), read_moves(log))
 
 
-def test_a_name_that_some_players_lack(log, follow):
+def test_a_name_that_some_players_lack(log, asked):
     own = log.rename(columns={"player": "user_id"})
     own["character"] = log.player.where(log.player != "u17")
-    assert_frame_equal(follow(read_moves, own, "many rows have no 'character'"), read_moves(log))
+    _, by_id = asked(read_moves, own, "'character', 'user_id' could each be the player")
+    assert_frame_equal(read_moves(own, **by_id), read_moves(log))
+
+
+def test_a_name_that_most_rows_lack(log, asked):
+    own = log.drop(columns="player").assign(nick=cycle(log, "Al", None, None, None), hp=9)[:8]
+    options = asked(read_moves, own, "most rows have no 'nick'")
+    assert [len(load("moves", own, **each).table) for each in options] == [2, 8]
+
+
+def test_a_constant_name_is_no_rival_of_an_id(log):
+    own = log.rename(columns={"player": "user_id"}).assign(name="eu-1")
+    assert_frame_equal(read_moves(own), read_moves(log))
+
+
+def test_counting_every_event_of_one_player_raises_no_second_question(log, asked):
+    one = log.query("player == 'u23'").drop(columns="player")
+    mixed = one.assign(action_type=cycle(one, "left_click", "right_click"))
+    every_row = asked(read_moves, mixed, "several kinds")[-1]
+    assert_frame_equal(read_moves(mixed, **every_row), read_moves(one))
 
 
 def test_a_row_id_is_no_rival_of_a_name(log):
@@ -192,7 +211,7 @@ def test_events_that_pick_nothing(log):
     mixed = log.assign(event=cycle(log, "click", "death"))
     with pytest.raises(ValueError, match=r"no event is among \['clik'\].*'click' \(16\)"):
         read_moves(mixed, events=["clik"])
-    with pytest.warns(UserWarning, match="'tap' had no effect"):
+    with pytest.warns(UserWarning, match=r"no event is among \['tap'\]"):
         read_moves(mixed, events=["click", "tap"])
     unknown = mixed.rename(columns={"event": "what"})
     with pytest.raises(ValueError, match="no column of events"):

@@ -31,7 +31,7 @@ def test_json_keyed_by_player_and_time_is_refused_before_it_is_spread_out(save):
 
 
 def test_an_analytics_export_names_the_column_to_give(case):
-    with pytest.raises(ValueError, match="many rows have no 'user_id'.*user_pseudo_id"):
+    with pytest.raises(ValueError, match="'user_id', 'user_pseudo_id' could each be the player"):
         pt.read_actions(case("analytics.jsonl"))
     with pytest.warns(UserWarning, match="Unix time"):
         actions = pt.read_actions(case("analytics.jsonl"), columns={"player": "user_pseudo_id"})

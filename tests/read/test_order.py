@@ -1,4 +1,4 @@
-"""What the rows' order shows, units and dates, sessions, and options that would be ignored."""
+"""What the rows' order shows, units and dates, and sessions."""
 
 import itertools
 
@@ -121,8 +121,8 @@ def test_day_numbers_with_fractions_of_a_second_are_asked_about(day):
     assert read_actions(actions, time_unit="d").time.diff()[1] == pytest.approx(1.37, abs=1e-3)
 
 
-def test_bursts_of_actions_are_not_taken_for_rounded_times():
-    assert len(read_actions(log(NOW + np.arange(30) // 3 * 97, action="walk"))) == 30
+def test_bursts_of_actions_give_no_warning():
+    assert len(read_actions(log(NOW + np.arange(300) // 3 * 97, action="walk"))) == 300
 
 
 def test_a_date_beside_the_seconds(case):
@@ -196,17 +196,12 @@ def test_a_number_that_is_a_date(times, gap, follow):
 
 @pytest.mark.parametrize(
     "times",
-    [
-        ["1.75E+09"] * 12,
-        np.float32(NOW + 20 * np.arange(12)),
-        [f"2025-01-20 10:0{n // 4}" for n in range(12)],
-    ],
-    ids=["spreadsheet", "float32", "minutes"],
+    [["1.75E+09"] * 120, [f"2025-01-20 10:0{n // 40}" for n in range(120)]],
+    ids=["spreadsheet", "minutes"],
 )
 def test_times_that_were_rounded_away_are_reported(times):
-    for read in read_moves, read_actions:
-        with pytest.warns(UserWarning, match="rounded"):
-            read(log(times, action="walk"))
+    with pytest.warns(UserWarning, match="rounded"):
+        read_moves(log(times))
 
 
 def test_afternoons(case):
@@ -291,24 +286,6 @@ def test_uneven_ground(save, prefix, style):
 
 def test_float_noise_is_no_step(case):
     assert angles(read_moves(case("float-noise.csv"))) == {180: 3}
-
-
-@pytest.mark.parametrize(
-    ("kind", "name", "option", "value"),
-    [
-        ("actions", "sessions.csv", "max_jump", 3),
-        ("actions", "am-pm.csv", "time_unit", "ms"),
-        ("moves", "spaces.txt", "client", "20180620"),
-        ("moves", "pppoe.pcap", "encoding", "cp949"),
-        ("moves", "spaces.txt", "keys", "1,2,3"),
-        ("moves", "pppoe.pcap", "columns", "x=east"),
-        ("moves", "pppoe.pcap", "time_unit", "ms"),
-    ],
-)
-def test_an_option_without_effect_is_reported(case, kind, name, option, value):
-    table, _, notes = load(kind, case(name), **{option: value})
-    assert notes == [f"{option} had no effect on these {kind}; leave that out"]
-    assert_frame_equal(table, load(kind, case(name)).table)
 
 
 def test_an_option_need_serve_only_one_of_the_files(case, save):

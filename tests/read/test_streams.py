@@ -106,9 +106,9 @@ def test_a_client_newer_than_the_tables_loses_no_move(save, packet):
     assert (found, segments) == (PATH, [0, 0, 1, 1, 1]) and "in 2 stretch" in note
 
 
-@pytest.mark.parametrize("lost", [None, 5])
-def test_the_parts_of_a_message_are_no_moves(save, lost):
-    message = [b"\xf3\x00\x10\x00hi", b"there", move(1, 1)]
+@pytest.mark.parametrize(("lost", "tail"), [(None, move(1, 1)), (5, b"_ ann")], ids=str)
+def test_the_parts_of_a_message_are_no_moves(save, lost, tail):
+    message = [b"\xf3\x00\x10\x00hi", b"there", tail]
     packets = stream([*session()[:3], *message, *session()[3:]])
     found, _, note = read(save, [p for n, p in enumerate(packets) if n != lost])
     assert found == PATH and bool(note) == bool(lost)

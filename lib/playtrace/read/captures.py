@@ -38,13 +38,13 @@ def _once(found: list[Connection]) -> list[Connection]:
 
 
 def _follow(
-    file: Input, clients: Sequence[Client], notes: list[str], snap_lengths: list[int]
+    file: Input, clients: Sequence[Client], notes: list[str], hints: list[str]
 ) -> list[Connection]:
     """Every connection of the game, and the other streams that were heard from last."""
     found: list[Connection] = []
     games: dict[Flow, Connection] = {}
     others: OrderedDict[Flow, Connection] = OrderedDict()
-    for time, flow, sequence, flags, data in tcp_segments(file, notes, snap_lengths):
+    for time, flow, sequence, flags, data in tcp_segments(file, notes, hints):
         opens = bool(flags & TH_SYN)
         if flags & TH_RST or not (data or opens or flags & TH_FIN):  # a reset may carry text
             continue
@@ -74,18 +74,14 @@ def _follow(
 
 def _game_connections(file: Input, clients: Sequence[Client], notes: list[str]) -> list[Connection]:
     """Each connection of the game once. `notes` gets what could not be read of them."""
-    snap_lengths: list[int] = []
-    connections = _follow(file, clients, notes, snap_lengths)
+    hints: list[str] = []
+    connections = _follow(file, clients, notes, hints)
     games = [each for each in connections if each.believed]
     unread = [
         each for each in connections if not each.believed and (each.stream.delivered or each.done)
     ]
-    snapped = [
-        f"packets were cut at a snap length of {length} bytes; capture with -s 0"
-        for length in snap_lengths
-    ]
     if not games:
-        damage = "".join(f" ({note})" for note in notes + snapped)
+        damage = "".join(f" ({note})" for note in notes + hints)
         raise ValueError(f"{_why_no_game(unread, clients)}{damage}.")
 
     servers = {each.server for each in games}
@@ -95,14 +91,9 @@ def _game_connections(file: Input, clients: Sequence[Client], notes: list[str]) 
             f"skipped {len(missed)} connection(s) to the game's server ({some(missed)}): begun "
             "before the capture, or of another version. Give `client` or `keys`"
         )
-    if midway := [each.lost for each in games if not each.connected]:
-        notes.append(
-            f"{len(midway)} connection(s) began before the capture, so the player is named by "
-            f"address; skipped {sum(midway):,} bytes to find a packet's start"
-        )
     if troubles := [each.trouble() for each in games if each.fault]:
         notes.append(f"{len(troubles)} connection(s) read in part: {some(troubles, 3, ' | ')}")
-        notes += snapped
+        notes += hints
     return games
 
 
@@ -163,7 +154,7 @@ def as_log(file: Input, options: Options) -> Log:
     twice = table.player[starts(table, "segment") & table.segment.duplicated()]
     if len(twice):
         raise ValueError(f"player {twice.iloc[0]} is connected twice at once. Split it by server.")
-    return Log("capture", table, notes, {"client", "keys"})
+    return Log("capture", table, notes)
 
 
 def _from_zero(rows: Sequence[tuple], header: list[str]) -> pd.DataFrame:

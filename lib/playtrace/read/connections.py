@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from playtrace.read.pcap import Flow, sender
-from playtrace.read.ragnarok import Cut, Packet, cut, lacking, meanings
+from playtrace.read.ragnarok import Cut, Packet, cut, meanings
 from playtrace.read.tcp import Piece, Stream
 from playtrace.read.versions import Client
 
@@ -19,8 +19,8 @@ class Connection:
     It is believed once a connect packet is followed by a map being loaded or a move. If its start
     is missing and the version is known, a run of moves is enough. A client's TCP segments nearly
     always hold whole packets, which tells versions apart and lets plain ids be picked up again.
-    The tail of a packet whose start was lost passes for a move only if it is, byte for byte, a run
-    of whole packets with a move in it.
+    After a loss, the tail of a packet passes for a move only if it is, byte for byte, a run of
+    whole packets with a move in it.
 
     `receive` takes the stream piece by piece. `_recognise` narrows the versions by its first bytes,
     `_frame` cuts each segment into packets, and `lose` gives up whatever cannot be cut.
@@ -42,7 +42,6 @@ class Connection:
     rest = b""  # those of a packet that has not ended
     offset = 0  # the bytes that are dealt with
     lost = 0  # those among them that were given up
-    to_skip = 0  # those still to come of a packet whose start is lost
     tries = 0
     fault = ""  # the first
     connected = False
@@ -80,17 +79,11 @@ class Connection:
                     self.rest += data
                     continue
                 self._recognise(midway=gap > 0 or not self.opens)
-            if gap:  # where the packet's length is known, its tail is not taken for packets
-                owed = lacking(self.client, self.rest) if self.rest else self.to_skip
-                self.to_skip = max(0, owed - gap)
+            if gap:
                 self.lose(len(self.rest) + gap, "a lost segment")
-            # After a fault, obfuscated ids cannot be picked up again: everything is skipped.
-            skipped = len(data) if self.fault and self.client.keys else self.to_skip
-            if skipped:
-                self.lose(len(data[:skipped]), "")
-                self.to_skip = max(0, self.to_skip - len(data))
-                data = data[skipped:]
-            if data and not self.done:
+            if self.fault and self.client.keys:  # obfuscated ids cannot be picked up again
+                self.lose(len(data), "")
+            elif data and not self.done:
                 self._frame(time, data)
 
     def _recognise(self, midway: bool) -> None:

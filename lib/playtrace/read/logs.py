@@ -18,7 +18,6 @@ class Log:
     format: str
     table: pd.DataFrame  # `player` holds categories, and is "" if the file names nobody
     notes: list[str]  # what was dropped or repaired
-    used: set[str]  # the options that could have an effect on this file
     dropped: int = 0
     timed: bool = True
 

@@ -62,24 +62,25 @@ class Options:
     positions: bool = False
 
     def __post_init__(self) -> None:
-        self._check("kind", self.kind in ("moves", "actions"), "'moves' or 'actions'")
-        self._check("events", self.kind == "moves" or not self.events, "left out for actions")
-        self._check("order", self.order in ("file", "time"), "'file' or 'time'")
-        self._check("decimal", self.decimal in (".", ","), "'.' or ','")
-        self._check("max_gap_s", _positive(self.max_gap_s), "above 0")
-        self._check("max_jump", _positive(self.max_jump), "above 0")
         is_unit = self.time_unit in PER_SECOND or _positive(self.time_unit)
-        self._check("time_unit", is_unit, "s, ms, us, ns, min, h, d, or the seconds in one unit")
+        rules = [
+            ("kind", self.kind in ("moves", "actions"), "'moves' or 'actions'"),
+            ("events", self.kind == "moves" or not self.events, "left out for actions"),
+            ("order", self.order in ("file", "time"), "'file' or 'time'"),
+            ("decimal", self.decimal in (".", ","), "'.' or ','"),
+            ("max_gap_s", _positive(self.max_gap_s), "above 0"),
+            ("max_jump", _positive(self.max_jump), "above 0"),
+            ("time_unit", is_unit, "s, ms, us, ns, min, h, d, or the seconds in one unit"),
+        ]
+        for name, is_valid, expected in rules:
+            value = getattr(self, name)
+            if value is not None and not is_valid:
+                raise ValueError(f"{name} must be {expected}, not {value!r}.")
 
         self.chosen = as_mapping(self.columns)
         events = [self.events] if isinstance(self.events, str | int) else self.events
         self.picked = list(map(str, events or []))
         self.clients = candidates(self.client, self.keys)
-
-    def _check(self, name: str, valid: bool, expected: str) -> None:
-        value = getattr(self, name)
-        if value is not None and not valid:
-            raise ValueError(f"{name} must be {expected}, not {value!r}.")
 
 
 def _positive(value: str | float | None) -> bool:

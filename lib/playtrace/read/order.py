@@ -11,6 +11,7 @@ take turns if each has a clock of its own, and are refused if that is in doubt.
 A table's index holds each row's number in its file, so sorting by it restores the file's order.
 """
 
+from collections.abc import Collection
 from itertools import pairwise
 
 import numpy as np
@@ -108,39 +109,41 @@ def _by_player(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
     return _sorted(table, table.player.cat.codes)
 
 
-def _in_turn(table: pd.DataFrame, part: str, as_given: bool) -> tuple[pd.DataFrame, pd.Series]:
-    """Move the times of a player's files or segments so that they follow one another.
-
-    They go by their first times, or `as_given` where they overlap. Also returns, by player, the
-    seconds of each overlap: 0 for parts that only touch.
-    """
-    first_rows = np.flatnonzero(starts(table, "player", part))
-    sizes = np.diff(first_rows, append=len(table))
-    time = table.time.to_numpy()
-    player = table.player.array.codes[first_rows]
-    begin = time[first_rows]
-    end = time[first_rows + sizes - 1]
-
-    order = np.lexsort((end, begin, player))
-    overlap = pd.Series(end[order[:-1]] - begin[order[1:]], player[order[1:]])
-    overlap = overlap[(np.diff(player[order]) == 0) & (overlap >= 0)]
-    if as_given:
-        turn = np.where(np.isin(player, overlap.index), first_rows, begin)
-        order = np.lexsort((turn, player))
-
-    # Move each part that overlaps to a second after the end of the one before.
-    shift = np.zeros(len(order))
-    for before, after in pairwise(order):
-        free_from = end[before] + shift[before]
-        if player[before] == player[after] and begin[after] < free_from:
-            shift[after] = free_from + 1 - begin[after]
-    rows = np.argsort(order.argsort().repeat(sizes), kind="stable")
-    table = table.assign(time=time + shift.repeat(sizes)).take(rows)
-    return table, overlap.set_axis(table.player.cat.categories[overlap.index])
+def _spans(table: pd.DataFrame, part: str) -> pd.DataFrame:
+    """A row for each of a player's files, segments or runs: its `begin`, `end` and `rows`."""
+    first = np.flatnonzero(starts(table, "player", part))
+    rows = np.diff(first, append=len(table))
+    time = table.time.array
+    player = table.player.array[first]
+    return pd.DataFrame(
+        {"player": player, "begin": time[first], "end": time[first + rows - 1], "rows": rows}
+    )
 
 
 def _overlaps(table: pd.DataFrame, part: str) -> pd.Series:
-    return _in_turn(table, part, False)[1]
+    """By player, the seconds of each overlap between parts: 0 for those that only touch."""
+    spans = _spans(table, part).sort_values(["player", "begin", "end"]).set_index("player")
+    overlaps = spans.groupby("player", observed=True).end.shift() - spans.begin
+    return overlaps[overlaps >= 0]
+
+
+def _in_turn(table: pd.DataFrame, part: str, as_given: Collection[str]) -> pd.DataFrame:
+    """Move the times of each player's parts so that they follow one another.
+
+    They go by their first times, but keep their order for the players in `as_given`.
+    """
+    spans = _spans(table, part)
+    spans["turn"] = spans.begin.mask(spans.player.isin(as_given), spans.index)
+    in_turn = spans.sort_values(["player", "turn", "end"])
+    # Move each part that overlaps to a second after the end of the one before.
+    shift = np.zeros(len(spans))
+    for before, after in pairwise(in_turn.itertuples()):
+        free_from = before.end + shift[before.Index]
+        if before.player == after.player and after.begin < free_from:
+            shift[after.Index] = free_from + 1 - after.begin
+    places = in_turn.index.argsort().repeat(spans.rows)
+    table = table.assign(time=table.time + shift.repeat(spans.rows))
+    return table.take(places.argsort(kind="stable"))
 
 
 def _without_repeats(table: pd.DataFrame, part: str, notes: list[str]) -> pd.DataFrame:
@@ -199,18 +202,14 @@ def _by_segment(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
     parts = ["player", numbers if numbered else "segment"]
     keys = table.groupby(parts, sort=numbered, observed=True, dropna=False).ngroup()
     table, restarts = _sorted(table, keys)
-    return _in_turn(table, "segment", as_given=True)[0], restarts
+    return _in_turn(table, "segment", _overlaps(table, "segment").index), restarts
 
 
 def in_order(table: pd.DataFrame, options: Options, notes: list[str]) -> pd.DataFrame:
     """Sort one file's rows by player and time."""
     table, restarts = _by_player(table)
-    if options.order == "file":  # each run begins a second after the one before
-        table = _in_runs(table)
-        is_restart = starts(table, "run") & ~starts(table, "player")
-        shifts = (1 - table.time.diff()).where(is_restart, 0)
-        return table.assign(time=table.time + shifts.groupby(table.player, observed=True).cumsum())
-
+    if options.order == "file":
+        return _in_turn(_in_runs(table), "run", table.player.cat.categories)
     if restarts:
         table = _without_repeats(_in_runs(table), "run", notes)
         table, restarts = _by_player(table.drop(columns="run"))
@@ -248,11 +247,12 @@ def joined(
     if len(tables) == 1:
         return tables[0]
     table = _stacked(tables, options.kind)
-    as_given = options.order == "file" or not timed
-    ordered, overlaps = _in_turn(table, "file", as_given)
+    overlaps = _overlaps(table, "file")
     if timed and len(overlaps):
         table = _without_repeats(table, "file", notes)
-        ordered, overlaps = _in_turn(table, "file", as_given)
+        overlaps = _overlaps(table, "file")
+    as_given = overlaps.index if options.order == "file" or not timed else []
+    ordered = _in_turn(table, "file", as_given)
     players = overlaps.index[overlaps > 0].unique()
     if players.empty or options.order == "file":
         return ordered

@@ -137,19 +137,17 @@ def _usual(time: float, frame: bytes) -> Segment | None:
     return None
 
 
-def tcp_segments(file: Input, notes: list[str], snap_lengths: list[int]) -> Iterator[Segment]:
-    """Yield each TCP segment.
-
-    `notes` gets what cannot be read, and `snap_lengths` the size to which frames were cut, if any.
-    """
-    links: Counter[int] = Counter()
+def tcp_segments(file: Input, notes: list[str], hints: list[str]) -> Iterator[Segment]:
+    """Yield each TCP segment. `notes` gets what cannot be read, and `hints` why bytes may lack."""
+    unknown: Counter[int] = Counter()
     for time, link, frame, length in _frames(file, notes):
-        links[link] += 1
-        if len(frame) < length:
-            snap_lengths[:] = [len(frame)]
+        if len(frame) < length and not hints:
+            hints.append(f"packets were cut at a snap length of {len(frame)}; capture with -s 0")
         if link == 1 and len(frame) >= _USUAL.size and (segment := _usual(time, frame)):
             yield segment
-        elif link in _LINKS:
+        elif link not in _LINKS:
+            unknown[link] += 1
+        else:
             try:
                 ip = _LINKS[link](frame)
             except Exception:  # dpkt fails on odd frames in many ways; a gap shows if one mattered
@@ -159,11 +157,8 @@ def tcp_segments(file: Input, notes: list[str], snap_lengths: list[int]) -> Iter
             if isinstance(ip, dpkt.ip.IP | dpkt.ip6.IP6) and isinstance(ip.data, dpkt.tcp.TCP):
                 tcp = ip.data
                 yield time, (ip.src, tcp.sport, ip.dst, tcp.dport), tcp.seq, tcp.flags, tcp.data
-    unknown = [
-        f"unknown link type {link} in {count:,} packet(s)"
-        for link, count in links.items()
-        if link not in _LINKS
-    ]
-    if 0 < len(unknown) == len(links):
-        raise ValueError(f"{unknown[0]}. Capture on an Ethernet, loopback or 'any' interface.")
-    notes += [f"skipped an {note}" for note in unknown]
+    for link, count in unknown.items():
+        notes.append(
+            f"skipped an unknown link type {link} in {count:,} packet(s); Ethernet, loopback and "
+            "'any' interfaces are read"
+        )

@@ -48,14 +48,6 @@ def cut(client: Client, time: float, data: bytes, state: int | None = None) -> C
     return packets, data[start:], state, ""
 
 
-def lacking(client: Client, start: bytes) -> int:
-    """The bytes still to come of a packet with a plain id, as far as its `start` tells."""
-    length = client.lengths.get(int.from_bytes(start[:2], "little"), 0) if start[1:] else 0
-    if length == VARIABLE:
-        length = int.from_bytes(start[2:4], "little")
-    return length - len(start)
-
-
 def meanings(client: Client, packets: list[Packet]) -> list[str | None]:
     """Each packet's name in the client's description, such as ``move``, if it has one."""
     return [client.names.get(number) for _, number, _ in packets]

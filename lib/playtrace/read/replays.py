@@ -68,4 +68,4 @@ def as_log(file: Input, kind: str) -> Log:
         damage = "".join(f" It is {note}." for note in notes)
         raise ValueError(f"the replay holds no moves.{damage} Record while walking.")
     table = pd.DataFrame(rows, columns=["player", "segment", "time", "x", "y"])
-    return Log("replay", table.astype({"player": "category"}), notes, set())
+    return Log("replay", table.astype({"player": "category"}), notes)

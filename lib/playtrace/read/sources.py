@@ -113,22 +113,14 @@ def load(kind: str, source: Source, **given: Unpack[Given]) -> Reading:
     notes += [f"skipped {reason}" for reason in skipped.values()]
 
     timed = all(log.timed for log in logs.values())
-    max_gap_s = options.max_gap_s if timed else None
+    max_gap_s = options.max_gap_s
+    if max_gap_s and not timed:
+        notes.append("max_gap_s had no effect, since there are no times")
+        max_gap_s = None
     max_jump = options.max_jump if kind == "moves" else None
-    used = {"by_file", "order", "positions", max_gap_s and "max_gap_s", max_jump and "max_jump"}
-    used = used.union(*(log.used for log in logs.values()))
-    if options.picked and "events" not in used:
-        raise ValueError(
-            "`events` is given, but no column of events was found. Name it with "
-            "columns={'event': ...}, or leave `events` out."
-        )
-    unused = [name for name, value in given.items() if value and name not in used]
-    unused += [repr(event) for event in options.picked if event.casefold() not in used]
-    if unused:
-        notes.append(f"{some(unused)} had no effect on these {kind}; leave that out")
 
     table = joined([log.table for log in logs.values()], options, timed, notes)
-    if "columns" in used:  # a table was read, where people may have typed the names
+    if any(log.format == "table" for log in logs.values()):  # people may have typed the names
         from playtrace.read.tables.spellings import compare_spellings
 
         table = compare_spellings(table, notes)

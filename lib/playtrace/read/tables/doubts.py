@@ -5,7 +5,6 @@ import pandas as pd
 
 from playtrace.read.columns import Columns
 from playtrace.read.errors import ask, ask_columns
-from playtrace.read.logs import UNIX_FROM_S
 from playtrace.read.tables.headers import Raw
 from playtrace.read.tables.times import ask_unit
 from playtrace.read.tables.values import any_numbers
@@ -29,22 +28,14 @@ def about_the_clock(
 ) -> None:
     """Report a coarse clock. Times that are only `assumed` to be seconds must have such gaps."""
     gaps = _steps(table, "time")
-    if not len(gaps):
-        return
-    sample = table.time.to_numpy()[:9999]
-    tick_ms = np.gcd.reduce((sample.clip(0, 1e15) * 1000).round().astype(np.int64))
-    tied = np.mean(gaps == 0)
-    # A spreadsheet drops a date's seconds, and a float32 a Unix time's last digits.
-    rounded = tick_ms >= 60_000 and sample.min() > UNIX_FROM_S and tied > 0.25 and len(gaps) >= 4
-    coarse = tied > 0.25 and len(gaps) >= 100
-    if (rounded or coarse) if of_moves else (rounded and len(gaps) >= 10):
+    if of_moves and len(gaps) >= 100 and (tied := np.mean(gaps == 0)) > 0.25:
         notes.append(
             f"{tied:.0%} of rows have the time of the one before: a coarse clock, or times that "
             "were rounded"
         )
-    if assumed and not rounded and gaps.any():
+    if assumed and gaps.any():
         gap = np.median(gaps[gaps > 0])
-        may_be_days = 35_000 < sample.min() < 2_500_000  # as spreadsheets and SQLite count them
+        may_be_days = 35_000 < table.time.iloc[0] < 2_500_000  # as spreadsheets and SQLite count
         too_short = gap < _LEAST_GAP_S and (of_moves or may_be_days)
         too_long = gap >= _MOST_GAP_S and of_moves
         if too_short or too_long:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from playtrace.read.errors import Answer, ask, some
+from playtrace.read.errors import Answer, NeedsUser, ask, some
 from playtrace.read.options import Options
 from playtrace.read.tables import values
 from playtrace.read.tables.headers import NAMES, Raw, plain
@@ -23,20 +23,26 @@ def _listed(counts: pd.Series) -> str:
     return some((f"{kind!r} ({count:,})" for kind, count in counts.items()), 12)
 
 
-def picked_rows(raw: Raw, picked: list[str], used: set[str]) -> pd.DataFrame:
-    """The rows of the `picked` kinds, less the columns that hold them. `used` gets the kinds."""
+def picked_rows(raw: Raw, picked: list[str], notes: list[str]) -> pd.DataFrame:
+    """The rows of the `picked` kinds, less the columns that hold them."""
     cells = raw.cells
     wanted = set(map(str.casefold, picked))
-    others = []
+    absent = set(wanted)
+    contents = []
     for role, kinds, counts in _columns(cells):
-        found = [kind for kind in counts.index if kind.casefold() in wanted]
-        if found:
-            used.update(map(str.casefold, found), ["events"])
+        contents.append(f"{raw.name(role)!r} holds {_listed(counts)}")
+        if found := [kind for kind in counts.index if kind.casefold() in wanted]:
+            absent.difference_update(map(str.casefold, found))
             cells = cells.drop(columns=role)[kinds.isin(found)[cells.index]]
-        else:
-            others.append(f"{raw.name(role)!r} holds {_listed(counts)}")
-    if others and "events" not in used:
-        raise ValueError(f"no event is among {picked}: {some(others)}. Correct `events`.")
+    if not contents:
+        raise NeedsUser(
+            "`events` is given, but no column of events was found. Name it with "
+            "columns={'event': ...}, or leave `events` out."
+        )
+    if absent == wanted:
+        raise ValueError(f"no event is among {picked}: {some(contents)}. Correct `events`.")
+    if absent:
+        notes.append(f"no event is among {sorted(absent)}")
     return cells
 
 

@@ -71,13 +71,9 @@ def fits(pattern: str, name: str) -> bool:
 
 
 def _third_axis(y: str, header: Sequence[str]) -> list[int]:
-    """The position of ``pos_z`` beside ``pos_y``, or of ``pos.2`` beside JSON's ``pos.1``."""
-    letter, next_letter = ("1$", "2") if y.endswith(".1") else ("y", "z")
-    y = plain(y)
-    names = {
-        y[: found.start()] + next_letter + y[found.end() :] for found in re.finditer(letter, y)
-    }
-    return [position for position, name in enumerate(header) if plain(name) in names]
+    """The positions of `y` and what is named like it: ``pos_z``, or JSON's ``pos.2``."""
+    as_y = [plain(name.replace(".2", ".1")).replace("z", "y") for name in header]
+    return [position for position, name in enumerate(as_y) if name == plain(y)]
 
 
 class Wanted:
@@ -165,19 +161,18 @@ class Wanted:
         used = set().union(*found.values())
         spare = [name for position, name in enumerate(header) if name and position not in used]
         missing = [each for each in dict.fromkeys([*self.required, role]) if not found[each]]
-        endings = {"".join(_words(name)[-1:]): name for name in reversed(spare)}
+        # Names like WorldX and WorldY are likelier than the rest.
+        likely = [name for name in spare if "".join(_words(name)[-1:]) in missing] or spare
 
         answers: dict[str, Columns] = {}
         if not used:
             usual = [each for each in NAMES["usual_order"] if each in found]
             places = {each: place for place, each in enumerate(usual[-len(header) :])}
             answers["if there is no header"] = places
-        if set(missing) <= set(endings):  # like WorldX and WorldY
-            answers["if those are right"] = {each: endings[each] for each in missing}
-        elif len(missing) == 1:
-            answers |= {f"to use {name!r}": {role: name} for name in spare[:5]}
-        elif used and len(missing) == len(spare):
-            answers["if those are right"] = dict(zip(missing, spare, strict=True))
+        if len(missing) == 1:
+            answers |= {f"to use {name!r}": {role: name} for name in likely[:5]}
+        elif len(missing) == len(likely):
+            answers["if those are right"] = dict(zip(missing, likely, strict=True))
         if missing == ["time"]:
             answers["to keep the rows' order"] = {"time": None}
 

@@ -54,7 +54,7 @@ def _checked(
         is_class = table[top].duplicated(keep=False) | table[top].str.match(r"\D", na=False)
         table = values.without_totals(table, table.player[~is_class], notes)
         players = table.player
-    about_rivals(table, raw, wanted.chosen)
+    about_rivals("player|label", table, raw, wanted.chosen)
     table = table[wanted.required].astype(object).dropna(how="all").drop_duplicates()
     values.refuse(table[top].rename("label"), table.player.isna(), "has no player. Name one.")
 

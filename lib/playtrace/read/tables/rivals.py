@@ -33,59 +33,59 @@ def _times_differ(table: pd.DataFrame, rival: str, name: str) -> bool:
     return False
 
 
-def _differ(table: pd.DataFrame, role: str, rival: str, name: str) -> bool:
-    """Whether the column `rival` says anything else than the role's, where both are filled."""
+def _differ(table: pd.DataFrame, role: str, rival: str, raw: Raw) -> bool:
+    """Whether the column `rival` says anything else than the role's."""
     sample = table[:: len(table) // _SAMPLE_ROWS + 1]
     if role == "time":
-        return _times_differ(sample, rival, name)
+        return _times_differ(sample, rival, str(raw.name(rival)))
     if role in ("x", "y"):
         return any(abs(values.any_numbers(sample[rival]) - sample[role]) > 0)
+    ours = table[role]
+    theirs = values.names(table[rival])
+    if theirs[ours.isna()].count() > 2:  # more than a footer has
+        return True
+    if theirs.nunique() == 1 and fits(".*id", str(raw.name(role))):  # a server's name, say
+        return False
     # An id and its name split the rows alike.
-    both = pd.DataFrame({"ours": table[role], "theirs": values.names(table[rival])}).dropna()
-    ours, theirs = both.ours, both.theirs
+    filled = ours.notna() & theirs.notna()
+    ours, theirs = ours[filled], theirs[filled]
     return values.changes_within(ours, theirs) or values.changes_within(theirs, ours)
 
 
-def about_rivals(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
-    """Ask about the first role that has two columns with different results."""
-    names: dict[str, list[str | int]] = {}
-    in_doubt = []
-    for column in table.filter(regex="^(player|time|x|y|action|label):"):
-        role = column.partition(":")[0]
-        name = raw.name(column)
-        names.setdefault(role, [raw.name(role)]).append(name)
-        if _differ(table, role, column, str(name)):
-            in_doubt.append(role)
-    if in_doubt:
-        role = in_doubt[0]
-        answers = [{role: name} for name in names[role]]
-        # The coordinates are chosen as a pair.
-        if role in ("x", "y") and len(names.get("x", "")) == len(names.get("y", "")):
-            answers = [{"x": x, "y": y} for x, y in zip(names["x"], names["y"], strict=True)]
-        ask_columns(
-            f"columns {some(map(repr, names[role]))} could each be the {role}, and they differ",
-            chosen,
-            {f"to use {answer[role]!r}": answer for answer in answers},
-        )
+def _names(raw: Raw, role: str) -> list[str | int]:
+    """The names of the role's column and of its rivals."""
+    return [raw.name(column) for column in raw.positions if column.partition(":")[0] == role]
+
+
+def about_rivals(roles: str, table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
+    """Ask if one of the `roles`, like ``"x|y"``, has two columns with different results."""
+    for rival in table.filter(regex=f"^({roles}):"):
+        role = rival.partition(":")[0]
+        if _differ(table, role, rival, raw):
+            names = _names(raw, role)
+            answers = [{role: name} for name in names]
+            xs = _names(raw, "x")
+            ys = _names(raw, "y")
+            if role in ("x", "y") and len(xs) == len(ys):  # they are chosen as a pair
+                answers = [{"x": x, "y": y} for x, y in zip(xs, ys, strict=True)]
+            ask_columns(
+                f"columns {some(map(repr, names))} could each be the {role}, and they differ",
+                chosen,
+                {f"to use {answer[role]!r}": answer for answer in answers},
+            )
 
 
 def about_empty_players(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:
-    """The player's column may be empty in most rows, or in rows where a rival names someone."""
-    if "player" in chosen or "player" not in raw.positions:
-        return
-    nameless = table[table.player.isna()]
-    others = [
-        raw.name(role)
-        for role, cells in nameless.filter(like="player:").items()
-        if values.names(cells).count() > 2  # more than a footer has
-    ]
-    if not others and 2 * table.player.count() < table.count().max():
-        used = [raw.name(role) for role in raw.positions if ":" not in role]
-        others = [name for name in raw.header if name and name not in used]
-    if others:
+    """A column that is empty in most rows may not be the player's."""
+    is_guessed = "player" in raw.positions and "player" not in chosen
+    has_others = len(raw.header) > sum(":" not in role for role in raw.positions)
+    if is_guessed and has_others and 2 * table.player.count() < table.count().max():
         name = raw.name("player")
-        answers = {f"to use {each!r}": {"player": each} for each in [*others[:5], name]}
-        ask_columns(f"many rows have no {name!r}, so another may be the player", chosen, answers)
+        ask_columns(
+            f"most rows have no {name!r}. If another column is the player, name it in `columns`",
+            chosen,
+            {"to drop those rows": {"player": name}, "if all are one player's": {"player": None}},
+        )
 
 
 def about_other_players(table: pd.DataFrame, raw: Raw, chosen: Columns) -> None:

@@ -94,22 +94,19 @@ def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> L
     """Take the steps from cells to a log, asking wherever they have two readings."""
     chosen = options.chosen
     of_moves = options.kind == "moves"
-    used = {"columns", "decimal", "encoding" if raw.delimiter else ""}
-    cells = events.picked_rows(raw, options.picked, used) if options.picked else raw.cells
+    cells = events.picked_rows(raw, options.picked, notes) if options.picked else raw.cells
 
     table, dated = _typed(cells, raw.delimiter, options, notes)
+    rivals.about_rivals("player|action|x|y", table, raw, chosen)
     rivals.about_empty_players(table, raw, chosen)
     table, empty = _complete(table, notes)
-    if "time" in table:
-        used |= {"date_format", "" if dated else "time_unit"}
-    else:
-        timed = False
+    timed &= "time" in table
     seconds, assumed = _in_seconds(table, raw, dated, options, notes)
     table = table.assign(time=seconds.astype(float))
     if "player" not in table:
         table["player"] = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [""])
 
-    rivals.about_rivals(table, raw, chosen)
+    rivals.about_rivals("time", table, raw, chosen)
     rivals.about_other_players(table, raw, chosen)
     events.about_events(table, raw, options)
     table = table.filter(["player", "time", "x", "y", "z", "action", "map", "segment"])
@@ -121,7 +118,7 @@ def _tidy(raw: Raw, options: Options, notes: list[str], timed: bool = True) -> L
         doubts.about_positions(table)
     marks = list(table.filter(["map", "segment", "run"]))
     table = table.assign(segment=starts(table, *marks).cumsum() if marks else np.int8(0))
-    return Log("table", table, notes, used, raw.dropped + len(cells) - empty - len(table), timed)
+    return Log("table", table, notes, raw.dropped + len(cells) - empty - len(table), timed)
 
 
 def read_frame(frame: pd.DataFrame, options: Options) -> Log:
