@@ -38,7 +38,6 @@ class _Layout(NamedTuple):
     delimiter: str
     header: list[str]
     header_line: int  # from 1; the rows follow it
-    start: int  # the byte at which they do
     width: int  # the cells in a row
     positions: dict[str, int]  # of each role
 
@@ -114,8 +113,9 @@ def _layout(data: bytes, wanted: Wanted, notes: list[str]) -> _Layout:
     positions = wanted.find(header)
 
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-    start = len("".join(islice(lines, header_line)).encode())
-    line = lines.readline(csv.field_size_limit())
+    line = next(islice(lines, header_line, None), "")[: csv.field_size_limit()]
+    if not line:  # pyarrow skips only a header that has ended
+        data += b"\n"
     first_row = next(csv.reader([line], delimiter=delimiter), [])
     # R begins each row with a name, quoted or from 1, that has no header.
     has_one_more = len(first_row) == len(header) + 1 and first_row[-1].strip()
@@ -127,12 +127,12 @@ def _layout(data: bytes, wanted: Wanted, notes: list[str]) -> _Layout:
     unmatched = first_row[len(header) :] + header[len(first_row) :]
     follows_row = not any(unmatched) and len(first_row) > max(positions.values())
     width = len(first_row if follows_row else header)
-    return _Layout(data, delimiter, header, header_line, start, width, positions)
+    return _Layout(data, delimiter, header, header_line, width, positions)
 
 
 def _parse(layout: _Layout, plain_numbers: bool) -> tuple[pd.DataFrame, dict[int, str]]:
     """The wanted columns, by the first of `_ATTEMPTS` that works; and the lines without cells."""
-    data, delimiter, _, header_line, start, width, positions = layout
+    data, delimiter, _, header_line, width, positions = layout
     skipped: dict[int, str] = {}  # blank lines, and remarks such as a footer
     ragged: list[pyarrow.csv.InvalidRow] = []
 
@@ -141,16 +141,17 @@ def _parse(layout: _Layout, plain_numbers: bool) -> tuple[pd.DataFrame, dict[int
         if content and (row.actual_columns > 1 or '"' in content):
             ragged.append(row)
             return "error"
-        skipped[header_line + row.number] = content
+        skipped[row.number] = content
         return "skip"
 
     def parse(time_type: str, coordinate_type: str, threads: bool) -> pd.DataFrame:
         by_role = dict.fromkeys(_NUMERIC, coordinate_type) | {"time": time_type}
         types = {str(position): by_role.get(role, "string") for role, position in positions.items()}
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:] if start < len(data) else b"\n"),
+            pa.BufferReader(data),
             pyarrow.csv.ReadOptions(
                 column_names=list(map(str, range(width))),
+                skip_rows=header_line,
                 use_threads=threads,
                 block_size=MAX_LINE_BYTES,
             ),
@@ -173,7 +174,7 @@ def _parse(layout: _Layout, plain_numbers: bool) -> tuple[pd.DataFrame, dict[int
             if ragged:
                 row = ragged[0]
                 raise ValueError(
-                    f"row {header_line + row.number} has {row.actual_columns} cell(s), not "
+                    f"row {row.number} has {row.actual_columns} cell(s), not "
                     f"{width}: {row.text[:60]!r}. Mend or remove it; quote cells that hold "
                     f"{delimiter!r}."
                 ) from None
@@ -183,13 +184,13 @@ def _parse(layout: _Layout, plain_numbers: bool) -> tuple[pd.DataFrame, dict[int
 def read_delimited(data: bytes, wanted: Wanted, plain_numbers: bool, notes: list[str]) -> Raw:
     """The wanted columns of some text. With `plain_numbers`, what looks like a number is one."""
     layout = _layout(data, wanted, notes)
-    data, delimiter, header, header_line, start, width, positions = layout
+    data, delimiter, header, header_line, width, positions = layout
     cells, skipped = _parse(layout, plain_numbers)
     rows = pd.RangeIndex(len(cells) + len(skipped)) + header_line + 1
     cells.index = rows.drop(list(skipped)) if skipped else rows
     if b'"' in data:
-        line_breaks = data.count(b"\n", start, -1) or data.count(b"\r", start, -1)
-        if len(rows) <= line_breaks:  # a quoted cell spans several lines
+        line_breaks = data.count(b"\n", 0, -1) or data.count(b"\r", 0, -1)
+        if header_line + len(rows) <= line_breaks:  # a quoted cell spans several lines
             _refuse_stray_quotes(data, delimiter, width)
     if "row name" in cells and not cells.pop("row name").is_unique:
         raise ValueError(
