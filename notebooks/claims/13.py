@@ -4,12 +4,12 @@ MIXED = "public + recorded + simulated"
 
 
 def judged(stretch_s):
-    return "on whole logs" if stretch_s == 600 else f"on every {stretch_s} s"
+    return "whole logs" if stretch_s == 600 else f"every {stretch_s} s"
 
 
 def result(row):
     """A row of the notebook's `totals` in words."""
-    lead = f"lead {row.lead:+.3f} ({row.lead_low:.3f} to {row.lead_high:.3f}); "
+    lead = f"lead {row.lead:+z.3f} ({row.lead_low:z.3f} to {row.lead_high:.3f}); "
     return f"{row.accuracy:.2f}; {lead if row.notna().lead else ''}{row.accused:.0f} logs accused"
 
 
@@ -40,23 +40,15 @@ def rows(labels, readings, final, gains, newer, transfer):
             "public",
         ),
     ]
-    for table, names, first, words in [
-        (final, [ours], paper, "Mean accuracy on seven data sets"),
-        (
-            final,
-            [rival],
-            paper,
-            "The rival that the paper says it beats",
-        ),
-        (newer, ["every log", "beat"], ours, "A further idea"),
-    ]:
-        for (name, stretch_s), row in table.loc[names].iterrows():
-            against = f"{first}: {result(table.loc[first, stretch_s])}"
-            found.append((f"{words}, {judged(stretch_s)}: {name}", against, result(row), MIXED))
-    for (name, stretch_s), row in gains.iterrows():
-        found.append(
-            (f"One step, {judged(stretch_s)}: {name}", "the step before", result(row), MIXED)
-        )
+    shortest = final.index[0][1]
+    compared = [(final, ours, paper, stretch_s) for stretch_s in final.loc[ours].index]
+    compared += [(final, rival, paper, shortest)]
+    compared += [(newer, name, ours, shortest) for name in ("every log", "beat")]
+    for table, name, first, stretch_s in compared:
+        against, here = (result(table.loc[each, stretch_s]) for each in (first, name))
+        found.append((f"Filters, {judged(stretch_s)}: {name}", f"{first}: {against}", here, MIXED))
+    leads = ", ".join(f"{name} {lead:+z.3f}" for (name, _), lead in gains.lead.items())
+    found.append((f"What each step adds, {judged(shortest)}", "–", leads, MIXED))
     claim = "Fitted to OpenKore, the recommended filter's accuracy in two other games"
     found.append((claim, f"paper: {carried(paper):.2f}", f"{carried(ours):.2f}", MIXED))
     return [(*row, "ours") for row in found]
