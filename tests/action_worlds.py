@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from playtrace.actions.parameters import Parameters
-from playtrace.actions.sequences import encode
+from playtrace.actions.sequences import ACTIONS, LETTERS, encode
 
 
 def _named(codes, labels):
@@ -83,3 +83,8 @@ def orders(seed=0, players=200, types=2, length=100, actions=8):
     labels, jumps = np.arange(players) % types, rng.integers(actions, size=(players, length))
     jumps = np.where(rng.random(jumps.shape) < 0.2, labels[:, None] + 1, jumps)
     return _named(jumps.cumsum(axis=1) % actions, labels)
+
+
+def from_letters(letters):
+    """The actions that Table 1's letters stand for."""
+    return tuple(ACTIONS[LETTERS.index(letter)] for letter in letters)

@@ -61,9 +61,9 @@ def test_ambr_settles_an_endless_tie():
 
 
 def test_markov_chain_by_hand():
-    model = MarkovChain(pseudocount=1).fit([list("aaab"), list("b")], ["x", "y"])
-    # x starts with a in 2 of 3, and goes from a to b in 2 of 5.
-    expected = [[2 / 3 * 2 / 5, 1 / 3 * 1 / 2]]
+    model = MarkovChain().fit([list("aaab"), list("b")], ["x", "y"])
+    # x starts with a in 1 of 1, and goes from a to b in 1 of 3. Each count gains 0.01.
+    expected = [[1.01 / 1.02 * 1.01 / 3.02, 0.01 / 1.02 * 0.01 / 0.02]]
     np.testing.assert_allclose(np.exp(model.log_scores([list("ab")])), expected)
 
 

@@ -26,7 +26,7 @@ TABLE = pd.DataFrame([[0.7, 0.3, 0], [0, 0.4, 0.6], [0.5, 0, 0.5]], columns=list
 FORWARD = pt.HMMClassifier(n_states=2, restarts=1)
 VITERBI = pt.HMMClassifier(TABLE, scoring="viterbi")
 SHORT_CUTS = [AMBR(), FrequencyRegression(), MarkovChain(), VITERBI]
-OPEN = [*SHORT_CUTS[:3], NGramRegression(2), FORWARD, pt.AutoHMMClassifier(), Shuffled(AMBR())]
+OPEN = [*SHORT_CUTS[:3], NGramRegression(), FORWARD, pt.AutoHMMClassifier(), Shuffled(AMBR())]
 
 SEQUENCES = pd.Series(
     [tuple("ab" + "ac"[i % 2] * (4 + i)) for i in range(6)],
@@ -255,7 +255,7 @@ def test_the_inner_folds_keep_a_persons_logs_together(model):
     routines = rng.choice(list("abcdef"), (36, 8))
     sequences, labels = [list(routines[person]) * 5 for person in people], people % 2
     mixed, grouped = (clone(model).fit(sequences, labels, groups) for groups in (None, people))
-    if hasattr(model, "C"):
+    if isinstance(model, NGramRegression):
         assert mixed.choice_[1] == 300 and grouped.choice_[1] == 3
     else:
         inside = [each.candidates_.query("chosen").accuracy.item() for each in (mixed, grouped)]

@@ -4,6 +4,7 @@ import hmm_reference as reference
 import numpy as np
 import pandas as pd
 import pytest
+from action_worlds import from_letters
 from hmmlearn.hmm import CategoricalHMM
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -11,7 +12,7 @@ from sklearn.model_selection import cross_val_predict
 
 import playtrace as pt
 from playtrace import ZEREAL_EMISSIONS, HMMClassifier
-from playtrace.actions.sequences import UnseenActionWarning, from_letters
+from playtrace.actions.sequences import UnseenActionWarning
 from playtrace.actions.table_1 import emission_table
 
 TRAINING = [from_letters(s) for s in ("wwaawpwfwkwlewwar", "wwwaaawwpww", "wwcwwfw", "cwwcw")]
@@ -106,7 +107,15 @@ def test_the_explanation_of_an_untrained_model_by_hand():
     np.testing.assert_allclose(np.exp(added["MK"]), [1 / 8, 0.75 / 8, 1 / 8])
 
 
-@pytest.mark.parametrize("sequence", [[], "walk", None, ["walk", None], ["dance"], np.eye(2)])
+def test_everyones_sequences_are_not_taken_for_one_players_unseen_actions():
+    model = HMMClassifier().fit(TRAINING, LABELS)
+    with pytest.raises(ValueError, match="one player"):
+        model.explain(pd.Series(TRAINING))
+
+
+@pytest.mark.parametrize(
+    "sequence", [[], "walk", None, {"walk"}, ["walk", None], ["dance"], np.eye(2), TRAINING]
+)
 def test_explain_refuses_what_decode_refuses(sequence):
     model = fitted()
     with pytest.raises(ValueError) as decoding:

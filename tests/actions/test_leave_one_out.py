@@ -3,12 +3,12 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from action_worlds import from_letters
 from sklearn.base import clone
 
 import playtrace as pt
 from playtrace.actions._fast import product_graph
 from playtrace.actions.leave_one_out import scores_by_iteration
-from playtrace.actions.sequences import from_letters
 from playtrace.simulate.game import player_types
 
 
@@ -98,16 +98,17 @@ def test_random_restarts_are_refitted(one_process):
     pd.testing.assert_frame_equal(scores[:1], expected, check_index_type=False)
 
 
-@pytest.mark.parametrize("random_start", [False, True])
-def test_checkpoints_equal_separate_runs(random_start, one_process):
+@pytest.mark.parametrize("slots", [product_graph.MAX_SLOTS, 0])
+def test_checkpoints_equal_separate_runs(slots, monkeypatch):
+    monkeypatch.setattr(product_graph, "MAX_SLOTS", slots)
     model, sequences, labels = random_case(2, zeros=0.4)
-    if random_start:
-        model = pt.HMMClassifier(n_states=2, restarts=1)
     path = scores_by_iteration(model, sequences, labels, [7, 0, 2])
     for (scoring, count), scores in path.groupby(["scoring", "iterations"]):
         alone = clone(model).set_params(scoring=scoring, max_iter=count)
         np.testing.assert_allclose(scores, pt.leave_one_out_scores(alone, sequences, labels))
     assert len(path) == 2 * 3 * len(labels)
+    with pytest.raises(ValueError, match="with emissions"):
+        scores_by_iteration(pt.HMMClassifier(), sequences, labels, [1])
 
 
 def test_a_class_of_one_is_refused():

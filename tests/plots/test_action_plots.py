@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from action_worlds import from_letters
 from matplotlib.figure import Figure
 
 from playtrace import ZEREAL_EMISSIONS
-from playtrace.actions.sequences import from_letters
 from playtrace.plots import actions as plots
 
 

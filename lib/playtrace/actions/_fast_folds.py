@@ -1,12 +1,17 @@
-"""For speed only: every leave-one-out fold of an `HMMClassifier`, trained on a `product_graph`."""
+"""For speed only: every leave-one-out fold of an `HMMClassifier`, trained on a `product_graph`.
 
-from collections.abc import Callable, Sequence
+The folds of a class are numbered by the player that they leave out. One more, the last, leaves out
+nobody, and scores the players of the other classes.
+"""
+
+from collections.abc import Iterator, Sequence
 from functools import partial
+from math import ceil
 
 import numpy as np
 
-from playtrace.actions._fast.product_graph import Graph, build_graph, train_folds
-from playtrace.actions._fast.recursions import step_chances
+from playtrace.actions._fast.lanes import LANES
+from playtrace.actions._fast.product_graph import Graph, build_graph, expect
 from playtrace.actions.parameters import Parameters, baum_welch
 from playtrace.actions.sequences import Coded
 from playtrace.parallel import parallel_map
@@ -23,76 +28,77 @@ def held_out_scores(
     pseudocount: float,
     tol: float,
 ) -> np.ndarray:
-    """Scorings x caps x players x classes. The `caps` are rising values of ``max_iter``."""
-    scores = np.empty((len(scorings), len(caps), len(target), target.max() + 1))
-    for kind in np.unique(target):
-        inside = target == kind
+    """Caps x scorings x players x classes. The `caps` are rising values of ``max_iter``."""
+
+    def class_scores(inside: np.ndarray) -> np.ndarray:
         own = coded.select(inside)
         graph = build_graph(own, start.emissions > 0)
-        train = partial(_train, start, own, graph, caps, pseudocount, tol)
-        players = np.arange(inside.sum())
-        jobs = np.split(players, players[FOLDS_PER_JOB::FOLDS_PER_JOB])
-        score = partial(_score, train, scorings, own)
-        found = parallel_map(score, jobs, description="Leaving one out", prefer="threads")
-        scores[:, :, inside, kind] = np.concatenate(found).T
-        # The other classes' players were never in this training set: they share one more fold.
-        others = coded.select(~inside)
-        (by_cap,) = train(np.array([len(players)]))
-        scores[:, :, ~inside, kind] = [
-            [model.log_scores(others, scoring) for model in by_cap] for scoring in scorings
-        ]
-    return scores
+        train = partial(_side_by_side, graph) if graph else _one_by_one
+        tested = [*own.each_player(), coded.select(~inside)]
+
+        def job(folds: np.ndarray) -> list[list[np.ndarray]]:
+            held = [tested[fold] for fold in folds]
+            trained = train(start, own, folds, caps, pseudocount, tol)
+            return [[_scores(models, held, each) for each in scorings] for models in trained]
+
+        folds = np.arange(len(tested))
+        jobs = np.split(folds, folds[FOLDS_PER_JOB::FOLDS_PER_JOB])
+        found = parallel_map(job, jobs, description="Leaving one out", prefer="threads")
+        own_first = np.argsort(~inside, kind="stable")  # the order in which they were scored
+        return np.dstack(found)[..., own_first.argsort()]
+
+    return np.stack([class_scores(target == kind) for kind in np.unique(target)], axis=-1)
 
 
-def _score(
-    train: Callable[[np.ndarray], list[list[Parameters]]],
-    scorings: Sequence[str],
-    own: Coded,
-    players: np.ndarray,
-) -> np.ndarray:
-    """`players` x caps x scorings: each one's score in the model that left them out."""
-    trained = train(players)
-    ends = np.cumsum(own.lengths)[players]
-    firsts = ends - own.lengths[players]
-    scores = np.empty((len(players), len(trained[0]), len(scorings)))
-    for row, cap, scoring in np.ndindex(scores.shape):
-        start, transitions, emissions = trained[row][cap]
-        played = slice(firsts[row], ends[row])
-        viterbi = scorings[scoring] == "viterbi"
-        chances = step_chances(
-            own.codes[played], own.opens[played], start, transitions, emissions.T.copy(), viterbi
-        )
-        scores[row, cap, scoring] = np.log(chances).sum()
-    return scores
+def _scores(models: list[Parameters], held: list[Coded], scoring: str) -> np.ndarray:
+    """The scores that each model gives to the players `held` from it, end to end."""
+    pairs = zip(models, held, strict=True)
+    return np.concatenate([model.summed_steps(coded, scoring) for model, coded in pairs])
 
 
-def _train(
+def _one_by_one(
     start: Parameters,
     own: Coded,
-    graph: Graph | None,
+    folds: np.ndarray,
     caps: list[int],
     pseudocount: float,
     tol: float,
-    players: np.ndarray,
-) -> list[list[Parameters]]:
-    """`players` x caps: the models without each. One past the last player is nobody."""
-    if graph is None:  # too big: train the folds one by one
-        rests = (own.select(np.arange(len(own.lengths)) != player) for player in players)
-        return [
-            [baum_welch(start, rest, pseudocount, cap, tol).models[0] for cap in caps]
-            for rest in rests
-        ]
+) -> Iterator[list[Parameters]]:
+    """For each of the `caps`, the model of each of the `folds`: the slow way, without a graph."""
+    for cap in caps:
+        rests = (own.select(np.arange(len(own.lengths)) != fold) for fold in folds)
+        yield [baum_welch(start, rest, pseudocount, cap, tol).models[0] for rest in rests]
+
+
+def _side_by_side(
+    graph: Graph,
+    start: Parameters,
+    own: Coded,
+    folds: np.ndarray,
+    caps: list[int],
+    pseudocount: float,
+    tol: float,
+) -> Iterator[list[Parameters]]:
+    """What `_one_by_one` gives. Its arrays are blocks of folds x parameters x lanes."""
+    blocks = np.resize(folds, (ceil(len(folds) / LANES), 1, LANES))  # repeats fill the last
+    actions = len(own.codes) - np.append(own.lengths, 0)[blocks]
+    untrained = np.concatenate([*map(np.ravel, start), [1]])[:, None]
     n, m = start.emissions.shape
-    rows = np.cumsum([0] + [n] * (n + 1) + [m] * n)
-    untrained = np.concatenate([*map(np.ravel, start), [1]])
-    actions_left = len(own.codes) - np.append(own.lengths, 0)[players]
-    least_gain = float(tol) * actions_left
-    trained = train_folds(
-        graph, players, untrained, rows, float(pseudocount), least_gain, np.array(caps)
-    )
-
-    def unpack(flat: np.ndarray) -> Parameters:
-        cut = n + n * n
-        return Parameters(flat[:n], flat[n:cut].reshape(n, n), flat[cut:-1].reshape(n, m))
-
-    return [list(map(unpack, by_cap)) for by_cap in trained]
+    rows = np.repeat([n, m, 1], [n + 1, n, 1])  # the lengths of the stretches that sum to 1
+    value, slope = np.empty((2, graph.size, LANES))
+    now = np.tile(untrained, blocks.shape)
+    running = np.ones(blocks.shape, bool)
+    previous = -np.inf
+    for more in np.diff(caps, prepend=0):
+        for _ in range(more):
+            if not running.any():
+                break
+            counts, log_likelihood = expect(graph, blocks, now, value, slope, tol > 0)
+            counts += pseudocount * (untrained > 0)
+            totals = np.add.reduceat(counts, rows.cumsum() - rows, axis=1)
+            np.divide(counts, totals.repeat(rows, axis=1), out=now, where=running)
+            running &= log_likelihood - previous >= tol * actions
+            previous = log_likelihood
+        by_fold = np.hstack(list(now)).T[: len(folds)].copy()
+        first, steps, emitted, _ = np.hsplit(by_fold, [n, n + n * n, -1])
+        yield list(map(Parameters, first, steps.reshape(-1, n, n), emitted.reshape(-1, n, m)))

@@ -39,8 +39,7 @@ def inner_folds(target: np.ndarray, groups: Groups, players: pd.Index, seed: int
 
     A group stays whole, or else the best setting would be one that recognises people.
     """
-    if groups is None:
-        return deal(target, range(len(players)), 3, seed)
+    groups = np.arange(len(players)) if groups is None else groups
     return deal(target, as_text(per_player(groups, players, "group")), 3, seed)
 
 

@@ -16,6 +16,9 @@ from playtrace.actions.sequences import Coded, Sequences, as_series, encode, shu
 from playtrace.evaluation.validation import Classifier, held_out
 from playtrace.support.aliases import Labels
 
+#: What a Markov chain adds to the count of every first action and every pair of actions.
+PSEUDOCOUNT = 0.01
+
 
 def _frequencies(coded: Coded) -> np.ndarray:
     """Each action's share of a player's actions, not counting those unseen in training."""
@@ -120,18 +123,10 @@ def _pairs(coded: Coded) -> pd.DataFrame:
 
 
 class MarkovChain(SequenceClassifier):
-    """One first-order Markov chain per class: each action depends on the last, and nothing hides.
-
-    `pseudocount` is added to the count of every first action and every pair of actions.
-    """
-
-    def __init__(self, pseudocount: float = 0.01) -> None:
-        self.pseudocount = pseudocount
+    """A first-order Markov chain per class: each action depends on the last, and nothing hides."""
 
     def fit(self, sequences: Sequences, labels: Labels) -> Self:
         """Count each class's pairs of consecutive actions."""
-        if not 0 < self.pseudocount < np.inf:
-            raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}.")
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
         self.alphabet_ = coded.alphabet
@@ -153,8 +148,8 @@ class MarkovChain(SequenceClassifier):
         own_totals = pairs.groupby(["player", "before"])[["times"]].transform("sum").to_numpy()
         counts = self.counts_.reindex(pairs.set_index(["before", "after"]).index, fill_value=0)
         totals = self.counts_.groupby("before").sum().reindex(pairs.before, fill_value=0)
-        counts = counts.to_numpy() - counted_in * own + self.pseudocount
-        totals = totals.to_numpy() - counted_in * own_totals + self.pseudocount * size
+        counts = counts.to_numpy() - counted_in * own + PSEUDOCOUNT
+        totals = totals.to_numpy() - counted_in * own_totals + PSEUDOCOUNT * size
         seen_in_training = pairs[["after"]].to_numpy() < size
         logs = np.log(counts / totals) * own * seen_in_training
         return pd.DataFrame(logs).groupby(pairs.player).sum().to_numpy()

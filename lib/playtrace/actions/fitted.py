@@ -49,7 +49,7 @@ class FittedHMMs(BaseEstimator):
         >>> (added["K"] - added["MK"]).groupby("action").sum().idxmax()
         'attack'
         """
-        alone = as_series([sequence])
+        alone = self._one_player(sequence)
         coded = self._encode(alone)
         added = {
             label: Parameters.of(model).step_scores(coded, self.scoring)
@@ -63,7 +63,7 @@ class FittedHMMs(BaseEstimator):
 
         An action unseen in training gets the state that best joins those around it.
         """
-        coded = self._encode(as_series([sequence]))
+        coded = self._encode(self._one_player(sequence))
         known = Parameters.of(self.models_[label])
         # Every state gives half of its chances to unseen actions, which favours no path.
         model = known._replace(emissions=known.by_action().T / 2).for_hmmlearn()
@@ -77,6 +77,15 @@ class FittedHMMs(BaseEstimator):
             pd.DataFrame(model.transmat_, self.states_, self.states_.rename("next state")),
             pd.DataFrame(model.emissionprob_, self.states_, self.alphabet_),
         )
+
+    def _one_player(self, sequence: Played) -> pd.Series:
+        """`sequence` in a Series. Everyone's sequences must not pass for one player's actions."""
+        check_is_fitted(self)
+        alone = as_series([sequence])
+        first, *_ = alone[0]
+        if isinstance(first, tuple) and not isinstance(self.alphabet_[0], tuple):
+            raise ValueError("Give the actions of one player, such as sequences.iloc[0].")
+        return alone
 
     def _encode(self, sequences: pd.Series) -> Coded:
         check_is_fitted(self)

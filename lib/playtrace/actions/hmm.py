@@ -111,7 +111,7 @@ class HMMClassifier(HMMPerClass):
                 for start in starts
             ]
             if len(runs) > 1:
-                runs.sort(key=lambda run: -run.models[0].log_scores(own, "forward").sum())
+                runs.sort(key=lambda run: -run.models[0].log_scores(own).sum())
             trained[name] = runs[0]
 
         self.alphabet_ = coded.alphabet
@@ -194,7 +194,7 @@ class HMMClassifier(HMMPerClass):
     def _held_out_scores(
         self, sequences: pd.Series, target: np.ndarray, scorings: Sequence[str], caps: list[int]
     ) -> np.ndarray:
-        """Leave-one-out from a table of emissions: scorings x caps x players x classes."""
+        """Leave-one-out from a table of emissions: caps x scorings x players x classes."""
         coded, _, (start,) = self._prepare(sequences)
         return held_out_scores(start, coded, target, scorings, caps, self.pseudocount, self.tol)
 

@@ -1,11 +1,9 @@
 """Each player's scores from hidden Markov models that were trained on all the other players."""
 
 from collections.abc import Iterable
-from itertools import product
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from playtrace.actions.base import check_whole, labelled
 from playtrace.actions.hmm import HMMClassifier
@@ -63,18 +61,20 @@ def scores_by_iteration(
     """`leave_one_out_scores` under both scorings, with each of `iterations` as ``max_iter``.
 
     Rows are indexed by scoring, iterations and player. The cost is that of the longest training.
+    The `model` is a plain `HMMClassifier` with a table of emissions.
     """
+    if not has_short_cut(model) or model.emissions is None:
+        raise ValueError("This needs an HMMClassifier with emissions. Use leave_one_out_scores.")
     sequences, classes, target = labelled(sequences, labels, smallest_class=2)
     caps = sorted(set(iterations))
     if not caps:
         raise ValueError("Give at least one number of iterations.")
     for cap in caps:
         check_whole("Each number of iterations", cap, 0)
-    runs = list(product(SCORINGS, caps))
-    if model.emissions is not None and has_short_cut(model):
-        scores = list(np.concatenate(model._held_out_scores(sequences, target, SCORINGS, caps)))
-    else:
-        models = [clone(model).set_params(scoring=scoring, max_iter=cap) for scoring, cap in runs]
-        scores = [leave_one_out_scores(each, sequences, labels).to_numpy() for each in models]
-    frames = [pd.DataFrame(each, sequences.index, classes) for each in scores]
-    return pd.concat(frames, keys=runs, names=["scoring", "iterations"])
+    scores = model._held_out_scores(sequences, target, SCORINGS, caps)
+    frames = {
+        (scoring, cap): pd.DataFrame(scores[row, column], sequences.index, classes)
+        for column, scoring in enumerate(SCORINGS)
+        for row, cap in enumerate(caps)
+    }
+    return pd.concat(frames, names=["scoring", "iterations"])

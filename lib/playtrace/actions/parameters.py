@@ -54,7 +54,10 @@ class Parameters(NamedTuple):
 
     def by_action(self) -> np.ndarray:
         """The emissions as actions x states. A last row lets every state emit unseen ones alike."""
-        return np.ascontiguousarray(np.vstack([self.emissions.T, np.ones(len(self.start))]))
+        states, actions = self.emissions.shape
+        emit = np.ones((actions + 1, states))
+        emit[:-1] = self.emissions.T
+        return emit
 
     def expect(self, coded: Coded, weights: ArrayLike = 1.0) -> tuple[np.ndarray, "Parameters"]:
         """The E step: each player's log-likelihood, and the counts expected of them all.
@@ -70,6 +73,10 @@ class Parameters(NamedTuple):
         """Each player's log-probability: over all paths of states, or along the best."""
         if scoring == "forward":  # the E step is quicker, where there are many states
             return self.expect(coded, weights=0)[0]
+        return self.summed_steps(coded, scoring)
+
+    def summed_steps(self, coded: Coded, scoring: str) -> np.ndarray:
+        """`log_scores` as the sum of each player's `step_scores`."""
         return np.bincount(coded.owners, self.step_scores(coded, scoring))
 
     def step_scores(self, coded: Coded, scoring: str) -> np.ndarray:

@@ -31,6 +31,9 @@ MAX_CELLS = 50_000_000
 
 NOT_IN_ALPHABET = "That is not in the alphabet. Add it there, or rename it in the log."
 
+#: These have a length, but are not actions in order.
+_NO_ORDER = (str, set, dict)
+
 #: One player's actions, in order.
 Played: TypeAlias = Sequence[Hashable] | np.ndarray
 #: The actions of each player: by id, or in a list.
@@ -54,11 +57,9 @@ class Sessions(tuple):
 
     segments: np.ndarray
 
-    def __new__(cls, actions: Iterable[Hashable], segments: ArrayLike | None = None) -> Self:
+    def __new__(cls, actions: Iterable[Hashable], segments: ArrayLike = ()) -> Self:
         self = super().__new__(cls, actions)
-        self.segments = np.zeros(len(self), int) if segments is None else np.asarray(segments)
-        if self.segments.shape != (len(self),):
-            raise ValueError(f"Need a segment for each of the {len(self)} actions.")
+        self.segments = np.asarray(segments)  # pickle gives none here, and sets them afterwards
         return self
 
     def __getitem__(self, key: SupportsIndex | slice) -> Any:
@@ -100,19 +101,18 @@ def action_sequences(actions: Actions) -> pd.Series:
         raise ValueError("The column 'time' must hold numbers or dates: text puts 10 before 2.")
     actions = actions[["player", *order, "action"]].reset_index(drop=True)
     actions = actions.sort_values(order, kind="stable")
-    player, players = pd.factorize(actions["player"], sort=True)
-    code, names = pd.factorize(actions["action"])
-    by_player = np.argsort(player, kind="stable")
-    cuts = np.cumsum(np.bincount(player))[:-1]
     # Through their codes, equal actions share one string, which saves time and memory.
-    in_order = np.asarray(names, dtype=object)[code[by_player]]
-    parts = list(map(tuple, np.split(in_order, cuts)))
-    if "segment" in actions:
-        segments = pd.factorize(actions["segment"])[0][by_player]
-        for row, own in enumerate(np.split(segments, cuts)):
-            if own[0] != own[-1]:
-                parts[row] = Sessions(parts[row], pd.factorize(own)[0])
-    return pd.Series(parts, pd.Index(np.asarray(players), name="player"), name="actions")
+    code, names = pd.factorize(actions["action"])
+    played = np.asarray(names, dtype=object)[code]
+    segments = np.asarray(actions.get("segment", np.zeros(len(played))))
+
+    def sequence(rows: np.ndarray) -> Played:
+        if segments[rows[0]] == segments[rows[-1]]:
+            return tuple(played[rows])
+        return Sessions(played[rows], pd.factorize(segments[rows])[0])
+
+    rows_of = actions.groupby("player", observed=True).indices
+    return pd.Series(rows_of, name="actions").map(sequence).rename_axis("player")
 
 
 def spell(sequence: Iterable[str]) -> str:
@@ -122,11 +122,6 @@ def spell(sequence: Iterable[str]) -> str:
     'wwa'
     """
     return "".join(LETTERS[ACTIONS.index(action)] for action in sequence)
-
-
-def from_letters(letters: str) -> tuple[str, ...]:
-    """The actions that Table 1's `letters` stand for; the reverse of `spell`."""
-    return tuple(ACTIONS[LETTERS.index(letter)] for letter in letters)
 
 
 def as_series(sequences: Sequences) -> pd.Series:
@@ -141,7 +136,7 @@ def as_series(sequences: Sequences) -> pd.Series:
     if sequences.empty:
         raise ValueError("There are no sequences.")
     for player, sequence in sequences.items():
-        if isinstance(sequence, str) or not hasattr(sequence, "__len__") or not len(sequence):
+        if isinstance(sequence, _NO_ORDER) or not hasattr(sequence, "__len__") or not len(sequence):
             raise ValueError(
                 f"Player {player!r} has {sequence!r:.40}, not a list of one or more actions."
             )
@@ -149,7 +144,7 @@ def as_series(sequences: Sequences) -> pd.Series:
 
 
 def _flat(sequence: Played) -> Played:
-    nested = isinstance(sequence, list | tuple) and sequence and isinstance(sequence[0], list)
+    nested = isinstance(sequence, (list, tuple)) and isinstance(sequence[0], list)
     if not nested and getattr(sequence, "ndim", 1) < 2:
         return sequence
     column = np.asarray(sequence)
@@ -191,6 +186,14 @@ class Coded:
         """The players where the mask `keep` is true."""
         kept = np.repeat(keep, self.lengths)
         return Coded(self.codes[kept], self.lengths[keep], self.alphabet, self.opens[kept])
+
+    def each_player(self) -> list["Coded"]:
+        """What `select` would give for each player alone."""
+        cuts = self.lengths.cumsum()[:-1]
+        parts = np.split(self.codes, cuts), self.lengths[:, None], np.split(self.opens, cuts)
+        return [
+            Coded(codes, n, self.alphabet, opens) for codes, n, opens in zip(*parts, strict=True)
+        ]
 
     def counts(self) -> np.ndarray:
         """How often each player (row) did each action of the alphabet (column)."""

@@ -94,7 +94,8 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         check_whole(name, most, 1)
         if most > MAX_TYPES:
             raise ValueError(f"{name} is limited to {MAX_TYPES}, not {most}.")
-        coded = encode(as_series(sequences))
+        sequences = as_series(sequences)
+        coded = encode(sequences)
         seed = draw_seed(self.random_state)
         candidates = [
             Candidate(kind, model, own_emissions=kind == "cloned" or len(model.start) <= 2)
@@ -113,9 +114,8 @@ class HMMMixture(ClusterMixin, FittedHMMs):
             for fit in fits
         ]
         by_bic = pd.DataFrame(rows).sort_values("BIC")
-        self.candidates_ = by_bic.drop_duplicates(
-            ["kind", "states", "adapts", "types"]
-        ).sort_index()
+        distinct = by_bic.drop_duplicates(["kind", "states", "adapts", "types"])
+        self.candidates_ = distinct.sort_index()
         self._candidate = best.candidate
         self.choice_ = str(best.candidate)
         order = np.argsort(-best.weights, kind="stable")
@@ -124,7 +124,7 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         self.alphabet_ = coded.alphabet
         self.states_ = name_states(best.models, coded.alphabet)
         self.models_ = {k: best.models[old].for_hmmlearn() for k, old in enumerate(order)}
-        self.labels_ = _joint(best.models, best.weights, coded)[:, order].argmax(axis=1)
+        self.labels_ = self.predict(sequences)
         self.note_ = self._doubt(lenient=len(min(fits, key=attrgetter("aic")).models))
         return self
 
@@ -176,10 +176,9 @@ class HMMMixture(ClusterMixin, FittedHMMs):
         """
         check_whole("resamples", resamples, 1)
         sequences = as_series(sequences)
-        types, coded = self.predict(sequences), self._encode(sequences)
         seeds = check_random_state(self.random_state).randint(2**31 - 1, size=resamples)
-        members = np.arange(self.n_types_) == types[:, None]
-        again = partial(_overlaps, self._candidate, coded, members)
+        members = np.arange(self.n_types_) == self.predict(sequences)[:, None]
+        again = partial(_overlaps, self._candidate, self._encode(sequences), members)
         rows = [np.array([np.nan])] * resamples
         if self.n_types_ > 1:
             rows = parallel_map(again, seeds, description="Resampling", prefer="threads")

@@ -1,6 +1,5 @@
 """Short runs of actions as features, and a regression on them."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from typing import Self
@@ -11,10 +10,15 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from playtrace.actions.base import SequenceClassifier, check_whole, inner_folds, labelled
+from playtrace.actions.base import SequenceClassifier, inner_folds, labelled
 from playtrace.actions.sequences import Coded, Sequences, encode
 from playtrace.evaluation.folds import each_fold
 from playtrace.support.aliases import Groups, Labels
+
+#: The candidates for the longest run, and for scikit-learn's C: the smaller, the stronger.
+#: Of equally good ones, the first wins.
+LONGEST = (4, 2, 3, 6)
+PENALTIES = (30.0, 3.0, 300.0)
 
 _regression = partial(LogisticRegression, class_weight="balanced", solver="newton-cg")
 
@@ -48,55 +52,45 @@ def profiles(counts: list[sparse.csr_array]) -> sparse.csr_array:
 
 
 class NGramRegression(SequenceClassifier):
-    """Logistic regression on how often a player did each run of up to `longest` actions.
+    """Logistic regression on how often a player did each short run of actions.
 
-    Classes weigh the same whatever their size. A smaller `C` is a stronger penalty. Of several
-    values, it takes those with the least log loss in three folds of the training players: twelve
-    candidates by default, as `AutoHMMClassifier` has thirteen. The choice is kept as ``choice_``.
-    The folds never split one of the `groups` that `fit` is given.
+    Classes weigh the same whatever their size. It takes the longest run and the penalty with the
+    least log loss in three folds of the training players: twelve candidates, as
+    `AutoHMMClassifier` has thirteen. The choice is kept as ``choice_``. The folds never split one
+    of the `groups` that `fit` is given.
     """
-
-    def __init__(
-        self,
-        longest: int | Sequence[int] = (4, 2, 3, 6),
-        C: float | Sequence[float] = (30.0, 3.0, 300.0),
-    ) -> None:
-        self.longest = longest
-        self.C = C
 
     def fit(self, sequences: Sequences, labels: Labels, groups: Groups = None) -> Self:
         """List the training players' n-grams, choose the settings, and fit a weight to each."""
-        check_whole("longest", np.min(self.longest), 1)
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
         known: list[pd.Index] = []
-        counts = ngram_counts(coded, known, np.max(self.longest))
+        counts = ngram_counts(coded, known, max(LONGEST))
         fold = inner_folds(target, groups, sequences.index, seed=0)
-        losses = each_fold(partial(self._losses, counts, target), fold)
-        longest, C = self.choice_ = min(
-            losses[0], key=lambda choice: sum(loss[choice] for loss in losses)
-        )
+        losses = pd.DataFrame(each_fold(partial(_losses, counts, target), fold))
+        longest, C = self.choice_ = losses.sum().idxmin()
         self.alphabet_ = coded.alphabet
         self.ngrams_ = known[:longest]
         self.model_ = _regression(C=C).fit(profiles(counts[:longest]), target)
         return self
 
-    def _losses(
-        self, counts: list[sparse.csr_array], target: np.ndarray, held: np.ndarray
-    ) -> dict[tuple[int, float], float]:
-        """The log loss of the `held` players, for each pair of `longest` and `C`."""
-        losses = dict.fromkeys(product(np.ravel(self.longest), np.ravel(self.C)), 0.0)
-        if set(target[~held]) != set(target):  # a class has too few players to spare
-            return losses
-        for longest in np.ravel(self.longest):
-            features = profiles(counts[:longest])
-            model = _regression(warm_start=True)
-            for C in np.sort(np.ravel(self.C)):
-                model.set_params(C=C).fit(features[~held], target[~held])
-                logs = model.predict_log_proba(features[held])
-                losses[longest, C] = -logs[np.arange(held.sum()), target[held]].sum()
-        return losses
-
     def _choose(self, sequences: pd.Series) -> np.ndarray:
         coded = encode(sequences, self.alphabet_)
         return self.model_.predict(profiles(ngram_counts(coded, self.ngrams_, len(self.ngrams_))))
+
+
+def _losses(
+    counts: list[sparse.csr_array], target: np.ndarray, held: np.ndarray
+) -> dict[tuple[int, float], float]:
+    """The log loss of the `held` players, for each pair of `LONGEST` and `PENALTIES`."""
+    losses = dict.fromkeys(product(LONGEST, PENALTIES), 0.0)
+    if set(target[~held]) != set(target):  # a class has too few players to spare
+        return losses
+    for longest in LONGEST:
+        features = profiles(counts[:longest])
+        model = _regression(warm_start=True)
+        for C in sorted(PENALTIES):
+            model.set_params(C=C).fit(features[~held], target[~held])
+            logs = model.predict_log_proba(features[held])
+            losses[longest, C] = -logs[np.arange(held.sum()), target[held]].sum()
+    return losses

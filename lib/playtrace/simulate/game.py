@@ -1,7 +1,6 @@
 """A stand-in for Zereal, the simulator behind Matsumoto and Thawonmas's logs (their section 2)."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from types import MappingProxyType
 from typing import TypeAlias, TypedDict, Unpack
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from playtrace.actions.base import check_whole
 from playtrace.actions.table_1 import ZEREAL_EMISSIONS, Chances, between_states
 from playtrace.simulate import game_engine as engine
 from playtrace.simulate.game_engine import Rules
@@ -140,8 +140,7 @@ def play(
 ) -> Game:
     """Play one game and keep everything about it. The parameters are `simulate_game`'s."""
     for name, value in {"worlds": worlds, "cycles": cycles, "each": each}.items():
-        if not isinstance(value, Integral) or value < 1:
-            raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
+        check_whole(name, value, 1)
     rules = Rules(*map(float, rules or Rules()))
     if not all(0 <= value <= 10_000 for value in rules) or rules.size < 20:
         raise ValueError(f"Rules lie between 0 and 10,000, and size is at least 20: {rules}.")

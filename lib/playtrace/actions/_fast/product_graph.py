@@ -15,6 +15,7 @@ side. Nothing is approximated, and every fold starts from the untrained model.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from playtrace.actions._fast.lanes import LANES, compiled, load, lowest, spread, store
 from playtrace.actions.sequences import Coded
@@ -32,7 +33,7 @@ class Graph(NamedTuple):
     products: np.ndarray  # rows of: left, right, result, rows, inner, columns; factors come first
     size: int  # the number of slots
     pieces: np.ndarray  # the slots that hold a whole piece
-    counts: np.ndarray  # how often each piece occurs
+    counts: np.ndarray  # by slot: how often its piece occurs
     held: np.ndarray  # every player's pieces, end to end, as slots
     bounds: np.ndarray  # player i has held[bounds[i]:bounds[i + 1]]; one more player has none
 
@@ -50,12 +51,12 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
     # Action m stands for the edge of a sequence, or a break. It has one state, so pieces end there.
     codes = np.insert(coded.codes, coded.runs, m).astype(np.int64)
     width = np.append(can_emit.sum(axis=0), 1)
-    pair = codes[:-1] * (m + 1) + codes[1:]
-    first_slot = np.zeros((m + 1) ** 2, np.int64)
+    pair, pairs = pd.factorize(codes[:-1] * (m + 1) + codes[1:], sort=True)
+    first_slots = []
     steps: list[tuple[int, int]] = []
-    for code in np.flatnonzero(np.bincount(pair)):
+    for code in pairs:
         before, after = divmod(code, m + 1)
-        first_slot[code] = len(steps)
+        first_slots.append(len(steps))
         if len(steps) > MAX_SLOTS:
             return None
         for row in [0] if before == m else n + n * states[before]:
@@ -63,15 +64,14 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
                 steps.append((one, one))
             else:
                 steps += [(row + j, first_emission + j * m + after) for j in states[after]]
-    held, ends, products, size = _join(first_slot[pair], codes[1:], width, len(steps))
+    held, ends, products, size = _join(np.take(first_slots, pair), codes[1:], width, len(steps))
     if size > MAX_SLOTS:
         return None
     counts = np.bincount(held)
-    pieces = np.flatnonzero(counts)
     run_bounds = np.append(0, np.flatnonzero(ends == m) + 1)
     first_runs = np.searchsorted(coded.run_owners, np.arange(len(coded.lengths) + 2))
     bounds = run_bounds[first_runs]
-    return Graph(np.array(steps), products, size, pieces, counts[pieces] * 1.0, held, bounds)
+    return Graph(np.array(steps), products, size, np.flatnonzero(counts), counts, held, bounds)
 
 
 @compiled
@@ -157,8 +157,10 @@ def _expect(
     value: np.ndarray,
     slope: np.ndarray,
     with_likelihood: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The E step without ``players[lane]``: expected counts, and log-likelihoods if wanted."""
+    counts: np.ndarray,
+    log_likelihood: np.ndarray,
+) -> None:
+    """`expect` for one block of folds, added to `counts` and `log_likelihood`."""
     steps = graph.steps
     products = graph.products
     pieces = graph.pieces
@@ -167,9 +169,8 @@ def _expect(
         store(slope, slot, spread(0.0))
     rescaled = _multiply(products, value, slope)
 
-    log_likelihood = np.zeros(LANES)
-    for i in range(len(pieces)):
-        store(slope, pieces[i], spread(graph.counts[i]))
+    for slot in pieces:
+        store(slope, slot, spread(graph.counts[slot]))
     for lane, player in enumerate(players):
         for slot in graph.held[graph.bounds[player] : graph.bounds[player + 1]]:
             slope[slot, lane] -= 1
@@ -191,58 +192,28 @@ def _expect(
             store(slope, slot, load(slope, slot) / load(divisor, 0))
     _differentiate(products[:stop], value, slope)
 
-    counts = np.zeros(now.shape)
     for slot in range(len(steps)):
         expected = load(slope, slot) * load(value, slot)
         for parameter in (steps[slot, 0], steps[slot, 1]):
             store(counts, parameter, load(counts, parameter) + expected)
-    return counts, log_likelihood
 
 
 @compiled
-def train_folds(
+def expect(
     graph: Graph,
-    players: np.ndarray,
-    untrained: np.ndarray,
-    rows: np.ndarray,
-    pseudocount: float,
-    least_gain: np.ndarray,
-    iterations: np.ndarray,
-) -> np.ndarray:
-    """The parameters (last axis) without each of `players`, after each number of `iterations`.
+    blocks: np.ndarray,
+    now: np.ndarray,
+    value: np.ndarray,
+    slope: np.ndarray,
+    with_likelihood: bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The E step of many folds: their expected counts, and their log-likelihoods, or else 0.
 
-    Parameters ``rows[r]:rows[r + 1]`` sum to 1. A fold stops once its log-likelihood gains less
-    than its `least_gain`, unless that is 0.
+    `blocks` (blocks x 1 x lanes) says whom each fold leaves out, and `now` (blocks x parameters x
+    lanes) is its model. `value` and `slope` (slots x lanes) are room to work in.
     """
-    trained = np.empty((len(players), len(iterations), len(untrained)))
-    value = np.empty((graph.size, LANES))
-    slope = np.empty_like(value)
-    for first in range(0, len(players), LANES):
-        block = players[first : first + LANES]
-        now = untrained.repeat(LANES).reshape(-1, LANES)
-        running = np.ones(len(block), np.bool_)
-        previous = np.full(LANES, -np.inf)
-        done = 0
-        for checkpoint in range(len(iterations)):
-            while done < iterations[checkpoint] and running.any():
-                counts, log_likelihood = _expect(graph, block, now, value, slope, least_gain[0] > 0)
-                for r in range(len(rows) - 1):  # the M step
-                    total = spread(0.0)
-                    for i in range(rows[r], rows[r + 1]):
-                        store(counts, i, load(counts, i) + spread(pseudocount * (untrained[i] > 0)))
-                        total += load(counts, i)
-                    for i in range(rows[r], rows[r + 1]):
-                        store(counts, i, load(counts, i) / total)
-                for lane in range(len(block)):
-                    if not running[lane]:
-                        continue
-                    for i in range(rows[-1]):
-                        now[i, lane] = counts[i, lane]
-                    least = least_gain[first + lane]
-                    running[lane] = least == 0 or log_likelihood[lane] - previous[lane] >= least
-                previous = log_likelihood
-                done += 1
-            for lane in range(len(block)):
-                for i in range(len(untrained)):
-                    trained[first + lane, checkpoint, i] = now[i, lane]
-    return trained
+    counts = np.zeros(now.shape)
+    logs = np.zeros(blocks.shape)
+    for b in range(len(blocks)):
+        _expect(graph, blocks[b, 0], now[b], value, slope, with_likelihood, counts[b], logs[b, 0])
+    return counts, logs

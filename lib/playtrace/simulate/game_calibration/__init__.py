@@ -38,10 +38,10 @@ def simulated_table(seeds: Iterable[int], **settings: Unpack[game.GameSettings])
     return pd.concat(tables).groupby("kind", sort=False).mean()
 
 
-def misfit(table: pd.DataFrame, target: pd.DataFrame = TABLE_2) -> pd.DataFrame:
-    """Each figure's distance from the `target`, in tolerances: beyond ±1 it does not fit.
+def misfit(table: pd.DataFrame) -> pd.DataFrame:
+    """Each figure's distance from Table 2, in tolerances: beyond ±1 it does not fit.
 
     The tolerance is 15% or 0.05, whichever is larger, and 5% for a length.
     """
-    tolerance = (0.15 * target).clip(lower=0.05).assign(length=0.05 * target["length"])
-    return (table - target) / tolerance
+    tolerance = (0.15 * TABLE_2).clip(lower=0.05).assign(length=0.05 * TABLE_2["length"])
+    return (table - TABLE_2) / tolerance
