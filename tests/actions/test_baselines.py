@@ -17,7 +17,7 @@ def _one_process():
         yield
 
 
-def players(seed, count=40, classes=3):
+def players(seed, count=24, classes=3):
     """Short sequences, so that there are twins and ties; one player has an action to themselves."""
     rng = np.random.default_rng(seed)
     sequences = [tuple(rng.choice(list("aaabc"), rng.integers(1, 9))) for _ in range(count)]

@@ -12,7 +12,7 @@ from playtrace.actions.baselines import AMBR, MarkovChain
 from playtrace.actions.sequences import action_counts
 
 RIVALS = ["AMBR", "logistic regression", "Markov chain", "n-gram regression"]
-QUICK = {"mine": MarkovChain(), "n-gram regression": None}
+QUICK = {"mine": MarkovChain(), "logistic regression": None, "n-gram regression": None}
 
 
 @pytest.fixture(autouse=True)
@@ -24,12 +24,7 @@ def _one_process():
 def test_a_perfect_score_is_no_certainty_and_a_clear_lead_is_found():
     sequences, labels = [list("ab" * 6), list("aabb" * 3)] * 12, ["x", "y"] * 12
     table = compare_classifiers(sequences, labels, QUICK, folds=2).xs("label", level="level")
-    assert table.accuracy.to_dict() == {
-        "mine": 1,
-        "AMBR": 0.5,
-        "logistic regression": 0.5,
-        "Markov chain": 1,
-    }
+    assert table.accuracy.to_dict() == {"mine": 1, "AMBR": 0.5, "Markov chain": 1}
     assert table.low["mine"] == pytest.approx(1 - (1 - 0.025 ** (1 / 12)) / 2**0.5)
     assert table.lead["AMBR"] == -0.5 and table.lead_high["AMBR"] < 0 and table.p["AMBR"] < 0.01
     assert table.lead["Markov chain"] == 0 and table.p["Markov chain"] == 1

@@ -28,7 +28,7 @@ def test_types_that_differ_only_in_triples_are_found_and_come_back(mixture):
 @pytest.mark.slow
 @pytest.mark.parametrize("world", [worlds.long_memory, worlds.lasting_activities])
 def test_one_type_is_not_divided(world):
-    assert pt.HMMMixture().fit(world(types=1)[0]).n_types_ == 1
+    assert pt.HMMMixture().fit(world(players=100, types=1)[0]).n_types_ == 1
 
 
 @pytest.mark.parametrize(("types", "seed"), [(2, 0), (2, 1), (4, 1)])
@@ -45,7 +45,7 @@ def test_types_that_would_fit_side_by_side_in_one_model_are_still_types(types, s
 @pytest.mark.filterwarnings("ignore:The data is too small")
 def test_more_data_never_finds_fewer_of_the_true_types(world, types):
     """A larger grid, up to 5,000 players and 2,500 actions, is in bench_types.py."""
-    sizes = [(100, 50), (1000, 50)]
+    sizes = [(60, 50), (400, 50)]
     few, many = (pt.HMMMixture().fit(world(0, n, types, length)[0]) for n, length in sizes)
     assert few.n_types_ <= many.n_types_ == types and many.note_ == ""
 

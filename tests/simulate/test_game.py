@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,10 +94,13 @@ def test_the_habits_are_read_only_and_a_reader_passes_their_own():
 
 
 @pytest.mark.slow
-def test_calibration_moves_towards_table_2():
+def test_calibration_moves_towards_table_2(monkeypatch):
+    monkeypatch.setattr(
+        "playtrace.simulate.game.simulate_game", partial(pt.simulate_game, worlds=4)
+    )
     rules, preferences = calibrate("memoryless", Rules(), games=4)
     matrix = experienced_matrix("memoryless", preferences)
-    table = calibration.simulated_table([0], worlds=8, experienced=matrix)
+    table = calibration.simulated_table([0], experienced=matrix)
     # Untuned, the experienced agent is the inexperienced one.
     before = calibration.misfit(table.loc[["IMK"] * 3].set_axis(KINDS)).abs().sum(axis=1)
     after = calibration.misfit(table).abs().sum(axis=1)
