@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
@@ -11,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import playtrace as pt
-from playtrace.evaluation.validation import NoAngleKept
+from playtrace.evaluation.validation import NoAngleKept, PlayerClassifier
 
 RNG = np.random.default_rng(0)
 LABELS = pd.Series(["bot", "human"] * 7, [f"p{i}" for i in range(14)])
@@ -110,7 +111,7 @@ def test_a_selector_may_answer_in_many_ways(answer):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"selector": lambda shares, _: shares.mean().nlargest(3)}, "scores, not angles"),
+        ({"selector": lambda shares, _: shares.mean().nlargest(3)}, "must be whole angles"),
         ({"selector": lambda shares, _: [True, False]}, "whole angles"),
         ({"selector": lambda shares, _: 1 * (shares.columns > 90)}, "True or False"),
         ({"selector": lambda shares, _: None}, "not None"),
@@ -138,13 +139,20 @@ def test_cutting_columns_out_of_the_counts_warns():
         pt.PrototypeClassifier(None).fit(COUNTS.rename_axis(columns="angle")[[90, 180]], LABELS)
 
 
+class ByFirstAction(PlayerClassifier):
+    def fit(self, X, y):
+        self.classes_ = {play[0]: label for play, label in zip(X, y, strict=True)}
+        return self
+
+    def predict(self, X):
+        return np.array([self.classes_[play[0]] for play in X])
+
+
 def test_sequences_are_left_out_too():
-    plays = pd.Series([["a", "a"], ["a"] * 3, ["b", "b"], ["b"] * 3], list("wxyz"))
-    result = pt.leave_one_out(
-        pt.HMMClassifier(n_states=1, scoring="forward"),
-        plays,
-        dict(zip("zyxw", "BBAA", strict=True)),
-    )
+    plays = {"w": ["a", "a"], "x": ["a"] * 3, "y": ["b", "b"], "z": ["b"] * 3}
+    with parallel_config(n_jobs=1):
+        result = pt.leave_one_out(ByFirstAction(), plays, dict(zip("zyxw", "BBAA", strict=True)))
+    assert result.columns.tolist() == ["label", "predicted"]
     assert result.predicted.tolist() == result.label.tolist() == list("AABB")
 
 

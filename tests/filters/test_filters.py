@@ -21,7 +21,7 @@ def test_a_row_for_each_filter_and_length(study):
         "nothing": {"keep": []},
         "neighbour": KNeighborsClassifier(1),
     }
-    table = pt.compare_filters(filters, study.moves, study.labels, seconds=[0.001, 15, None])
+    table = pt.compare_filters(filters, *study[:2], seconds=[0.001, 15, None], intervals=False)
     assert table.seconds.tolist() == [0.001, 15, None] * 4
     assert (table.players == 50).all() and (
         table.loc[:, "right":"undecided"].sum(axis=1) == 50
@@ -34,10 +34,21 @@ def test_a_row_for_each_filter_and_length(study):
     assert table.note[0].startswith("Too few players have angles.") and table.undecided[1] == 3
 
 
+def test_a_filter_that_keeps_nothing_is_at_chance_with_an_interval(study):
+    row = pt.compare_filters({"a": {"keep": []}}, *study[:2], 30).iloc[0]
+    assert row.low < row.accuracy == 0.5 < row.high
+
+
+def test_a_length_in_words_is_an_error(study):
+    with pytest.raises(ValueError, match="seconds must be above 0.*not '30'"):
+        pt.compare_filters({"a": {}}, *study[:2], "30")
+
+
 def test_seconds_count_from_each_players_first_move(study):
     late = study.moves.assign(time=study.moves.time + 1e4 * pd.factorize(study.moves.player)[0])
     tables = [
-        pt.compare_filters({"a": {}}, moves, study.labels, 60) for moves in (study.moves, late)
+        pt.compare_filters({"a": {}}, moves, study.labels, 60, intervals=False)
+        for moves in (study.moves, late)
     ]
     pd.testing.assert_frame_equal(*tables)
 
@@ -55,10 +66,12 @@ def test_seconds_count_from_each_players_first_move(study):
 )
 def test_who_counts_as_accused(study, names, flag, bot):
     labels = study.labels.map(dict(zip(["bot", "human"], names, strict=True))).rename(flag)
+    with_auc = flag == "is_bot"  # here the bots are the second class, which turns the scores round
     table, held = pt.compare_filters(
-        {"a": {}}, study.moves, labels, 60, bot=bot, return_predictions=True
+        {"a": {}}, study.moves, labels, 60, bot=bot, intervals=with_auc, return_predictions=True
     )
-    assert (table.accused[0], table.missed[0]) == (1, 4) and table.auc[0] > 0.9
+    assert (table.accused[0], table.missed[0]) == (1, 4)
+    assert (table.auc[0] > 0.9) == with_auc
     assert ((held.score > 0) == (held.predicted == names[0])).all()
     if bot is not None:
         with pytest.raises(ValueError, match="Say so with bot="):
@@ -118,4 +131,7 @@ def test_a_person_who_recurs_counts_once_whatever_their_name(name):
 
 def test_the_angles_named_are_those_really_used(study):
     filters = {"a": {"alpha": None, "bin_width": 10, "drop": [90]}}
-    assert pt.compare_filters(filters, study.moves, study.labels).angles[0] == "0-89, 91-180"
+    assert (
+        pt.compare_filters(filters, study.moves, study.labels, intervals=False).angles[0]
+        == "0-89, 91-180"
+    )

@@ -187,6 +187,36 @@ def test_the_training_groups_reach_a_search(study, wrap, routing):
     assert seen == [[5] * 9] * 10
 
 
+def test_a_function_gets_each_log_in_order_of_time(study):
+    def steps(moves):
+        return moves.groupby("player").x.diff().abs().groupby(moves.player).mean()
+
+    filters = {"a": {"counts": steps, "model": KNeighborsClassifier(1)}}
+    moves = study.moves.drop_duplicates(["player", "time"])
+    groups = pd.Series(np.arange(50) % 3, study.labels.index)
+    options = {"stretch": [30, None], "groups": groups, "intervals": False}
+    in_order = pt.compare_filters(filters, moves, study.labels, **options)
+    shuffled = pt.compare_filters(
+        filters, moves.sample(frac=1, random_state=0), study.labels, **options
+    )
+    pd.testing.assert_frame_equal(in_order, shuffled)
+
+
+@pytest.mark.parametrize("own", [{}, {"counts": weighted}, {"model": KNeighborsClassifier(1)}])
+@pytest.mark.parametrize("length", [{"seconds": 0.001}, {"seconds": 5, "stretch": 0.001}])
+def test_play_too_short_for_a_turn_is_undecided(study, own, length):
+    row = pt.compare_filters({"a": own}, *study[:2], **length, intervals=False).iloc[0]
+    assert row.undecided == 50 and row.accuracy == 0.5 and "Too few" in row.note
+
+
+def test_a_model_is_not_fitted_to_one_class(study):
+    lonely = pt.Filter(
+        where=lambda turns: turns.player.str.startswith("sim"), model=KNeighborsClassifier(1)
+    )
+    with pytest.raises(ValueError, match="one of the classes has no turn"):
+        lonely.fit(*study[:2])
+
+
 def test_copies_of_a_log_add_no_certainty(study):
     copies = pd.concat(study.moves.assign(player=study.moves.player + n) for n in "ab")
     groups = pd.Series({name: name[:-1] for name in copies.player.unique()})
@@ -203,15 +233,13 @@ def test_without_a_network_the_benchmark_runs_what_it_can_and_names_the_rest(mon
         raise datasets.DataUnavailable("No network.")
 
     monkeypatch.setattr(labelled, "heroes_people", offline)
+    monkeypatch.setattr(labelled, "simulate_humans", lambda _: pt.simulate_humans(8, seconds=70))
     for name in ("tap game", "StarCraft II"):
         monkeypatch.setitem(BENCHMARK, name, BENCHMARK[name]._replace(game=offline))
     with pytest.warns(UserWarning, match="Heroes clicks; tap game; StarCraft II. No network."):
-        table = pt.benchmark_filters({"paper": {}, "$mine$": {"distance": "l1"}})
+        table = pt.benchmark_filters({"paper": {}, "mine": {"distance": "l1"}}, intervals=False)
     assert table.data.unique().tolist() == [*list(BENCHMARK)[:3], "overall"]
     assert table.stretch.tolist() == [30, 60, None] * 8 and (table.seconds == 600).all()
-    assert len(pt.plot_benchmark(table).axes[0].lines[0].get_xdata()) == 4
-    leads = table.dropna(subset="p")
-    assert ((leads.p < 0.05) == (leads.lead_low * leads.lead_high > 0)).all()
 
 
 @public
@@ -229,10 +257,13 @@ def test_starcraft_in_both_readings():
 
 
 def test_ones_own_data_joins_the_benchmark(study):
-    filters = {"paper": {}, "a name that is far longer than any of ours " * 3: {"seconds": 20}}
+    filters = {"paper": {}, "a $name that is far longer than any of ours " * 3: {"seconds": 20}}
     data = {"my own game, which has a very long name indeed": (*study[:2], None), "b": study[:2]}
     table = pt.benchmark_filters(filters, 30, data=data)
     alone = pt.compare_filters(filters, *study[:2], 30)
+    leads = table.dropna(subset="p")
+    assert ((leads.p < 0.05) == (leads.lead_low * leads.lead_high > 0)).all()
+    assert pt.plot_benchmark(table).axes[0].lines[0].get_xdata().tolist() == [*100 * leads.lead]
     pd.testing.assert_frame_equal(table[:2].drop(columns="data"), alone, check_dtype=False)
     for figure in (pt.plot_benchmark(table, 3.3), pt.plot_benchmark(alone)):
         figure.draw_without_rendering()
@@ -266,7 +297,7 @@ def test_the_benchmark_takes_the_name_of_the_bots(study):
 
 
 def test_sets_that_share_players_add_no_certainty(study):
-    filters = {"paper": {}, "one": {"alpha": None, "keep": [45]}}
+    filters = {"all": {"alpha": None}, "one": {"alpha": None, "keep": [45]}}
     renamed = study.moves.assign(player=study.moves.player + "'"), study.labels.add_suffix("'")
 
     def reach(other):
@@ -284,7 +315,7 @@ def test_workers_get_scikit_learns_configuration(study):
         "counts": "angles",
         "model": make_pipeline(StandardScaler(), by_name, LogisticRegression()),
     }
-    data = {"a": study[:2], "b": study[:2]}
+    data = dict.fromkeys("ab", (*study[:2], pd.Series(np.arange(50) % 3, study.labels.index)))
     with config_context(transform_output="pandas"):
         table = pt.benchmark_filters({1: {}, 2: {}, 3: own}, None, data=data, intervals=False)
     assert table.accuracy[2] > 0.7

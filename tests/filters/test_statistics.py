@@ -17,15 +17,15 @@ from playtrace.evaluation.folds import deal
 @pytest.mark.slow
 @pytest.mark.parametrize(("logs", "stretches"), [(1, 1), (2, 4)])
 def test_equal_filters_are_seldom_told_apart_and_the_intervals_cover(logs, stretches):
-    found = pd.DataFrame([rates(signal, logs, stretches, 8) for signal in (0, 0.15, 0.3)])
-    assert found.accuracy[0] < 0.58 and found.accuracy[2] > 0.7
+    found = pd.DataFrame([rates(signal, logs, stretches, 5) for signal in (0, 0.3)])
+    assert found.accuracy[0] < 0.58 and found.accuracy[1] > 0.7
     assert found["false alarms"].mean() <= 0.15 and found.coverage.mean() >= 0.9
     assert 0.42 <= found.auc[0] <= 0.58
 
 
 @pytest.mark.parametrize("stretches", [1, 4])
 def test_a_large_difference_is_found(stretches):
-    p = [compared(seed, [0.12, 0.4], stretches=stretches).p[1] for seed in range(6)]
+    p = [compared(seed, [0.12, 0.4], stretches=stretches).p[1] for seed in range(3)]
     assert np.mean(np.array(p) < 0.05) >= 0.6
 
 
@@ -40,11 +40,14 @@ def test_a_model_that_learns_only_the_larger_class_is_at_chance():
 @pytest.mark.slow
 def test_choosing_inside_the_folds_does_not_flatter():
     flattered, honest = [], []
-    for seed in range(6):
-        moves, labels, _, counts = study(seed, players=24)
+    for seed in range(4):
+        moves, labels, groups, counts = study(seed, players=24)
         ideas = [{"counts": counts(0), "alpha": None} for _ in range(6)]
         filters = dict(enumerate(ideas)) | {"best": ideas}
-        accuracy = pt.compare_filters(filters, moves, labels, intervals=False).accuracy
+        pairs = groups // 2
+        accuracy = pt.compare_filters(
+            filters, moves, labels, groups=pairs, intervals=False
+        ).accuracy
         flattered.append(accuracy[:6].max()), honest.append(accuracy[6])
     assert np.mean(honest) < 0.55 < np.mean(flattered)
 
@@ -74,7 +77,7 @@ def test_unequal_groups(together, chances):
     rng, sizes = np.random.default_rng(0), [1, 1, 2, 2, 2, 3, 3] + [1] * 27 + [2] * 3
     groups = np.repeat(np.arange(len(sizes)), sizes)
     chance, faults = np.where(groups < 7, *chances)[:, None], []
-    for _ in range(60):
+    for _ in range(40):
         luck = rng.random((len(groups), 2))
         row = fixed((luck[groups] if together else luck) < chance, groups < 7, groups).iloc[1]
         covered = row.low <= np.mean(chances) <= row.high

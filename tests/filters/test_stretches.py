@@ -129,9 +129,10 @@ def test_a_lead_that_could_be_chance_says_what_could_have_been_shown(study):
     assert row.p > 0.05 and f"only a lead over {row.lead_high - row.lead:.2f}." in row.note
 
 
-def test_seconds_and_stretches_combine_and_a_list_is_chosen_by_stretches(study):
+def test_seconds_and_stretches_combine_and_a_list_is_chosen_by_stretches(study, groups):
     filters = {"paper": {}, "best": [{"keep": [45]}, pt.RECOMMENDED_FILTER]}
-    table = pt.compare_filters(filters, *study[:2], [30, 60], stretch=[30, None], intervals=False)
+    options = {"stretch": [30, None], "groups": groups, "intervals": False}
+    table = pt.compare_filters(filters, *study[:2], [30, 60], **options)
     assert table.seconds.tolist() == [30, 30, 60, 60] * 2
     assert table.accuracy[0] == table.accuracy[1] and table.stretches[2] > 90
     assert "chooses number 2" in table.note[6]
@@ -165,13 +166,12 @@ def test_settings_that_are_not_numbers_come_back_as_text(study):
     assert table["filter"].nunique() == 6 and set(table["drop"]) == {"None", "[(0, 10)]"}
 
 
-@pytest.mark.parametrize("width", [3.3, 9])
-def test_accuracy_is_drawn_against_length_with_its_intervals(study, width):
+def test_accuracy_is_drawn_against_length_with_its_intervals(study):
     table = pt.compare_filters({"a": {}, "$b": {"alpha": None}}, *study[:2], stretch=[None, 50, 20])
-    figure = pt.plot_lengths(table, width)
+    figure = pt.plot_lengths(table, 3.3)
     figure.draw_without_rendering()
     (ax,) = figure.axes
     own = table.iloc[[2, 1, 0]]
-    assert figure.get_figwidth() == width and ax.lines[0].get_ydata().tolist() == [*own.accuracy]
+    assert figure.get_figwidth() == 3.3 and ax.lines[0].get_ydata().tolist() == [*own.accuracy]
     assert [bar[0, 1] for bar in ax.collections[0].get_segments()] == own.low.tolist()
     assert ax.get_xticklabels()[-1].get_text() == "whole\nlogs"

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from IPython.core.formatters import DisplayFormatter
 from playwright.sync_api import expect, sync_playwright
@@ -19,11 +20,11 @@ from playtrace.plots import pins
 from playtrace.plots.controls import CONTROLS, parse_ranges
 from playtrace.plots.explorer import explore
 from playtrace.plots.filters import filter_view
+from playtrace.plots.shown import ShownFigure
 from playtrace.study import fresh_players, movement_studies
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-NONE = {"no test": None, "all": None}
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -35,6 +36,19 @@ def study():
 @pytest.fixture(autouse=True)
 def _new_kernel():
     pins.clear()
+
+
+@pytest.fixture
+def quickly(monkeypatch):
+    """Leave out the pixels and the intervals, which take most of the time. Other tests see them."""
+    monkeypatch.setattr(ShownFigure, "_repr_png_", lambda _: b"")
+    interval = pd.DataFrame({"low": [0], "high": [1], "auc": [0.5]})
+    monkeypatch.setattr("playtrace.plots.explorer.measures", lambda _: interval)
+
+
+@pytest.mark.parametrize("where", CONTROLS["where"][2].split("; or "))
+def test_the_examples_in_the_box_of_conditions_can_be_typed(study, where):
+    assert 0 < len(pt.turn_table(study.moves, where=where)) < len(pt.turn_table(study.moves))
 
 
 @pytest.mark.parametrize("text", ["90, 170-180", " 90 170 – 180 ", "90°; 170 to 180,"])
@@ -63,8 +77,9 @@ class Explorer:
 
 
 @pytest.mark.slow
-def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study):
-    selectors, (moves, labels, _) = {"top three": top_three}, study
+def test_every_control_changes_the_code_and_the_code_gives_the_same_view(study, quickly):
+    selectors = {"top three": top_three}
+    moves, labels, _ = study
     view = Explorer(moves, labels, selectors=selectors)
     changes = {
         "significance": 0.01,
@@ -124,19 +139,21 @@ def test_the_line_of_code_uses_the_readers_names(study):
     ],
 )
 def test_filter_view_takes_every_setting(study, settings):
-    figure = filter_view(study.moves, study.labels, player="simulated-00013", **settings)
+    groups = pd.Series(range(50), study.labels.index) % 4
+    figure = filter_view(*study[:2], groups=groups, player="simulated-00013", **settings)
     figure.draw_without_rendering()
     settings.pop("width", None)
     stretch = settings.pop("stretch", None)
-    right = pt.compare_filters({"a": settings}, *study[:2], stretch=stretch, intervals=False).right[
-        0
-    ]
+    table = pt.compare_filters(
+        {"a": settings}, *study[:2], groups=groups, stretch=stretch, intervals=False
+    )
+    right = table.right[0]
     titles = " ".join(ax.get_title("left") + ax.get_title() for ax in figure.axes)
     assert f"{round(right, 1):g} of 50 right" in titles and "simulated-00013" in titles
 
 
 @pytest.mark.slow
-def test_what_it_says_away_from_the_defaults(study):
+def test_what_it_says_away_from_the_defaults(study, quickly):
     view = Explorer(study.moves, study.labels, alpha=0.03)
     assert "alpha=0.03" in view.report.value and view.controls["correction"].label == "none"
     assert "181 of 181 bins kept" in view.set("significance", "no test")
@@ -157,8 +174,9 @@ def test_what_it_says_away_from_the_defaults(study):
     assert "from 0 to 180, low to high" in view.set("drop angles", "90-200")
     view.set("drop angles", "0-179")
     assert "both distances are 0" in view.set("renormalise", True)
+    filter_view(*study[:2], alpha=None, keep=[180], renormalise=True).draw_without_rendering()
     view.set("renormalise", False), view.set("drop angles", "")
-    assert "Left out for having no angles: openkore" in view.set("seconds seen", 10)
+    assert "Undecided: openkore" in view.set("seconds seen", 10)
     assert "of 50 right" in view.set("shortest step", 1.4)
 
 
@@ -169,7 +187,7 @@ def test_dropped_angles_are_drawn_in_grey(study):
 
 
 @pytest.mark.slow
-def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
+def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study, quickly):
     view = Explorer(study.moves, study.labels, alpha=None, keep="180")
     view.controls["Pin result"].click()
     view.set("keep angles", "all"), view.set("shortest step", 2), view.set("stretch (s)", 30)
@@ -188,7 +206,7 @@ def test_pins_stand_side_by_side_and_are_scored_on_fresh_players(study):
     other = Explorer(study.moves[study.moves.time < 50], study.labels)  # the cell runs again
     assert other.pins.value.count("<th ") == table.count("<th ")
     other.controls["Pin result"].click()
-    assert "the paper's filter, on set 2" in other.pins.value
+    assert "3. the paper's filter" in other.pins.value
     other.controls["Clear pins"].click()
     assert other.pins.value == ""
 
@@ -271,7 +289,7 @@ def lab(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
-def test_every_control_in_jupyterlab(lab):
+def test_the_explorer_in_jupyterlab(lab):
     assert CHROMIUM
     expect.set_options(timeout=240_000)
     with sync_playwright() as playwright:
@@ -300,37 +318,27 @@ def test_every_control_in_jupyterlab(lab):
         before = picture.get_attribute("src")
         expect(explorer.get_by_label("rounding")).to_be_hidden()
         explorer.get_by_text("More settings").click()
-        for name, (label, default, options, help) in CONTROLS.items():
+        for *_, help in CONTROLS.values():
             expect(explorer.get_by_text(help, exact=True)).to_be_visible()
-            control = explorer.get_by_label(label, exact=True)
-            typed = {o: "" if o == default else f"{name}={NONE.get(o, o)!r}" for o in options or []}
-            if isinstance(options, list):
-                slider = explorer.locator(".widget-slider", has_text=label).locator(".noUi-handle")
-                at, last = options.index(default), len(options) - 1
-                for to in [at + 1 if at < last else at - 1, at]:
-                    slider.press("ArrowRight" if to > at else "ArrowLeft")
-                    shows(typed[options[at := to]])
-            elif isinstance(options, tuple):
-                expect(control.locator("option")).to_have_text(list(options))
-                for option in reversed(options):
-                    control.select_option(index=options.index(option))
-                    shows(typed[option])
-            elif options is None:
-                control.click(), shows(f"{name}={not default}")
-                control.click(), shows()
-            else:  # both examples that the empty box offers
-                for text in [*options.split("; or "), ""]:
-                    control.fill(text), control.press("Enter")
-                    value = text if name == "where" or not text else parse_ranges(text)
-                    shows(f"{name}={value!r}" if text else "")
-        for option in ("effect size", "mutual information", "t-test"):
-            explorer.get_by_label("selector").select_option(label=option)
-            shows(f"selector=selectors[{option!r}]" * (option != "t-test"))
+
+        # One control of each kind. Another test works them all, without a browser.
+        slider = explorer.locator(".widget-slider", has_text="significance").locator(".noUi-handle")
+        slider.press("ArrowRight")
+        shows("alpha=0.1")
+        slider.press("ArrowLeft")
+        shows()
+        explorer.get_by_label("renormalise", exact=True).click()
+        shows("renormalise=True")
+        explorer.get_by_label("renormalise", exact=True).click()
+        shows()
+        explorer.get_by_label("selector").select_option(label="effect size")
+        shows("selector=selectors['effect size']")
+        explorer.get_by_label("selector").select_option(label="t-test")
+        shows()
         players = explorer.get_by_label("show player")
-        for index in (50, 2, 1):
-            name = players.locator("option").nth(index).inner_text().split()[0]
-            players.select_option(index=index)
-            shows(f"player={name!r}")
+        name = players.locator("option").nth(1).inner_text().split()[0]
+        players.select_option(index=1)
+        shows(f"player={name!r}")
         expect(picture).not_to_have_attribute("src", before)
 
         explorer.get_by_role("button", name="Pin result").click()

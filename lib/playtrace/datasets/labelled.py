@@ -12,7 +12,7 @@ from playtrace.datasets._heroes import heroes
 from playtrace.datasets._recorded import recorded_bots
 from playtrace.datasets._starcraft import starcraft
 from playtrace.datasets._tap_game import tap_game
-from playtrace.movement.steps import first_seconds
+from playtrace.movement.steps import elapsed, first_seconds
 from playtrace.simulate.humans import simulate_humans
 from playtrace.support.aliases import Moves
 
@@ -47,7 +47,7 @@ def combine(bots: Moves, humans: Moves, kind: str = "simulated") -> Study:
 def heroes_people(name: str, seconds: float | None) -> Moves:
     """Each person's first game of ten minutes or more (the paper's rule), from their first move."""
     moves = heroes(clicks_only=HEROES[name])
-    moves = moves.assign(time=moves.time - moves.groupby("player").time.transform("min"))
+    moves = moves.assign(time=elapsed(moves))
     long = moves.player[moves.time >= 600].drop_duplicates()
     first = long[~long.str.partition(" game")[0].duplicated()]
     return first_seconds(moves[moves.player.isin(first)], seconds)

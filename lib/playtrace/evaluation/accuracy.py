@@ -109,9 +109,8 @@ def accuracies(
     accuracy = balanced(right, target)
     # More players should not do worse. Where they do, leaving one out has tipped the balance of
     # the classes against them, and we count the shortfall as error too.
-    shortfall = np.fmax(
-        pd.DataFrame(repeats.reshape(rounds * parts, -1)).mean().to_numpy() - accuracy, 0
-    )
+    in_parts = pd.DataFrame(np.concatenate(repeats)).mean().to_numpy()
+    shortfall = np.fmax(in_parts - accuracy, 0)
 
     def repeated_error(weights: np.ndarray) -> float:
         """The standard error of a weighted sum of the methods' accuracies, from the parts."""

@@ -18,17 +18,12 @@ class NothingToCompare(ValueError):
     """The settings are valid, but on these players they leave no angle, or too few players."""
 
 
-def _comparable(ids: pd.Index | np.ndarray) -> pd.Index:
-    """Where numbers and text may be mixed, 7 and "7" are one id."""
-    return as_text(ids) if ids.dtype == object else pd.Index(ids)
-
-
 def group_numbers(groups: Groups, labels: np.ndarray, players: pd.Index) -> np.ndarray:
     """Each player's group, numbered from 0. Without `groups`, each player is one.
 
     These are the folds of leave-one-out, so each class of the `labels` needs two of them.
     """
-    twice = _comparable(players).duplicated()
+    twice = as_text(players).duplicated()
     if twice.any():
         raise ValueError(
             f"Player {players[twice.argmax()]!r} has two rows, and one would help to judge the "
@@ -36,7 +31,7 @@ def group_numbers(groups: Groups, labels: np.ndarray, players: pd.Index) -> np.n
         )
     if groups is None:
         return np.arange(len(players))
-    numbers = pd.factorize(_comparable(per_player(groups, players, "group")))[0]
+    numbers = pd.factorize(as_text(per_player(groups, players, "group")))[0]
     for name in pd.unique(labels):
         if np.ptp(numbers[labels == name]) == 0:
             raise NothingToCompare(f"Class '{name}' has one group, so it cannot be left out.")

@@ -58,16 +58,12 @@ def has_short_cut(model: Classifier) -> bool:
     return "_short_cut" in vars(type(model))
 
 
-def _predictions(fitted: Classifier, held: Samples) -> dict[str, np.ndarray]:
-    return {"predicted": np.asarray(fitted.predict(held))}
-
-
 def verdicts(fitted: Classifier, held: Samples) -> dict[str, np.ndarray]:
     """The ``predicted`` classes; with prototypes, also the bins ``kept`` and the distances."""
-    found = _predictions(fitted, held)
     while isinstance(fitted, Pipeline):
         held = fitted[:-1].transform(held) if len(fitted) > 1 else held
         fitted = fitted[-1]
+    found = {"predicted": np.asarray(fitted.predict(held))}
     if hasattr(fitted, "selected_") and hasattr(fitted, "distances"):
         found["kept"] = fitted.selected_.sum()
         found |= fitted.distances(held).add_prefix("to ").to_dict("list")
@@ -85,11 +81,10 @@ def fit(
         keyword = keyword.removesuffix("groups") + f"{step}__groups"
     splitter = get_routing_for_object(getattr(last, "cv", None))
     takes_groups = has_fit_parameter(last, "groups") or splitter.consumes("split", ["groups"])
-    if takes_groups and groups is not None:
-        with config_context(enable_metadata_routing=False):  # we have found the way ourselves
-            fitted.fit(samples, labels, **{keyword: groups})
-    else:
-        fitted.fit(samples, labels)
+    extra = {keyword: groups} if takes_groups and groups is not None else {}
+    # We have found the way for the groups ourselves, so scikit-learn must not route them.
+    with config_context(enable_metadata_routing=False if extra else None):
+        fitted.fit(samples, labels, **extra)
     return fitted
 
 
@@ -98,19 +93,16 @@ def held_out(
     samples: Samples,
     labels: Labels,
     groups: Groups = None,
-    ask: Question = _predictions,
-    *,
-    folds: np.ndarray | None = None,
+    ask: Question = verdicts,
 ) -> pd.DataFrame:
     """By player: their ``label``, and the answers of a copy of `model` that never saw their fold.
 
-    Each of the `groups`, or else each player, is a fold, unless `folds` numbers larger ones.
+    Each of the `groups`, or else each player, is a fold.
     Sequences take long to fit, so their folds are spread over the cores. Each warning comes once.
     """
     players = players_of(samples)
     target = per_player(labels, players)
-    group = group_numbers(groups, target, players)
-    fold = group if folds is None else pd.factorize(folds)[0]
+    fold = group_numbers(groups, target, players)
     if isinstance(samples, list | tuple) and len(set(map(len, samples))) == 1:
         samples = np.asarray(samples)
     elif isinstance(samples, list | tuple | Mapping):
@@ -119,10 +111,9 @@ def held_out(
     def refit(held: np.ndarray) -> pd.DataFrame:
         rows: pd.DataFrame = getattr(samples, "iloc", samples)
         positions = np.flatnonzero(held)
+        their_groups = None if groups is None else fold[~held]
         try:
-            fitted = fit(
-                model, rows[~held], target[~held], None if groups is None else group[~held]
-            )
+            fitted = fit(model, rows[~held], target[~held], their_groups)
         except NoAngleKept:
             return pd.DataFrame({"predicted": UNDECIDED, "kept": 0}, positions)
         return pd.DataFrame(ask(fitted, rows[held]), positions)
@@ -203,7 +194,7 @@ def leave_one_out(
     """
     with each_warning_once():
         model = selected_outside(model, counts, labels, select)
-        result = held_out(model, counts, labels, groups, verdicts)
+        result = held_out(model, counts, labels, groups)
     if "kept" not in result and isinstance(model, PlayerClassifier):  # it classifies sequences
         return result[["label", "predicted"]]
     distances = [f"to {name}" for name in np.unique(result.label)]

@@ -1,11 +1,15 @@
 """What a filter's classifier says of rows of counts: once fitted, or fold by fold."""
 
+from copy import copy
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
 
 from playtrace.evaluation import validation
 from playtrace.evaluation.folds import NothingToCompare, each_fold
@@ -20,7 +24,13 @@ from playtrace.support.aliases import Counts
 Answers: TypeAlias = np.ndarray
 FIELDS = ["score", "second", "kept", "first distance", "second distance"]
 #: These read no names of columns, and an array makes them three times as quick.
-_TAKE_ARRAYS = (LinearDiscriminantAnalysis, LogisticRegression)
+_TAKE_ARRAYS = (
+    GaussianNB,
+    KNeighborsClassifier,
+    LinearDiscriminantAnalysis,
+    LogisticRegression,
+    SVC,
+)
 
 
 class Training(NamedTuple):
@@ -42,6 +52,10 @@ def _as_taken(model: Classifier, table: pd.DataFrame) -> Counts:
 
 def fitted(model: Classifier, training: Training) -> Classifier:
     """A copy of `model` that has learned from `training`."""
+    if len(set(training.labels)) < 2:
+        raise NothingToCompare(
+            "There is nothing to learn: one of the classes has no turn to count."
+        )
     return validation.fit(model, _as_taken(model, training.table), *training[1:])
 
 
@@ -66,11 +80,11 @@ def cross_validated(
 ) -> Answers:
     """The answer for each `judged` row, from a model that learned without the rows of its fold."""
     classes = np.unique(training.labels)
-    if len(classes) < 2 or min(np.ptp(fold[training.labels == name]) for name in classes) == 0:
+    folds_by_class = [len(set(fold[training.labels == name])) for name in classes]
+    if judged.empty or len(classes) < 2 or min(folds_by_class) < 2:
         raise NothingToCompare("Too few players have angles.")
     if type(model) is PrototypeClassifier:
-        copy = PrototypeClassifier(**model.get_params(deep=False))
-        distances, kept = _fast.leave_out(copy, *training, fold, judged, judged_fold)
+        distances, kept = _fast.leave_out(copy(model), *training, fold, judged, judged_fold)
         first, second = distances.T
         score = np.where(np.isclose(first, second, rtol=1e-12, atol=0), 0, first - second)
         return np.column_stack([score, score > 0, kept, distances])
@@ -78,7 +92,8 @@ def cross_validated(
     answers = no_answers(len(judged))
 
     def refit(held: np.ndarray) -> None:
-        rest, asked = ~held[: len(fold)], held[len(fold) :]
+        rest = ~held[: len(fold)]
+        asked = held[len(fold) :]
         try:
             learned = fitted(model, Training(*(part[rest] for part in training)))
             answers[asked] = ask(learned, judged[asked], classes)

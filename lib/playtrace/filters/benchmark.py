@@ -43,7 +43,7 @@ def _overall(tables: Sequence[pd.DataFrame], share_players: np.ndarray) -> pd.Da
     mean["low"] = mean.accuracy - combined(accuracy - low)
     mean["high"] = mean.accuracy + combined(high - accuracy)
     error = combined(np.maximum(lead - lead_low, lead_high - lead)) / ndtri(0.975)
-    mean[MEASURES[4:]] = np.transpose(tested(mean.lead, error, np.inf))
+    mean["p"], _, mean["lead_low"], mean["lead_high"] = tested(mean.lead, error, np.inf)
     mean["note"] = mean.apply(undecided_note, axis=1)
     return tables[0].loc[:, :"stretch"].join(mean)
 
@@ -115,4 +115,5 @@ def benchmark_filters(
     if len(sets) > 1:
         share_players = np.array([[bool(one & other) for one in ids] for other in ids])
         by_set[OVERALL] = _overall(tables, share_players)
-    return pd.concat(by_set, names=["data"]).reset_index("data").reset_index(drop=True)
+    table = pd.concat(by_set, names=["data"]).reset_index("data")
+    return table.reset_index(drop=True)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from playtrace.filters.filter import Filter
 from playtrace.filters.players import Players
@@ -24,7 +25,7 @@ _UNMEASURED = "Half of these players are too few for this filter, so its interva
 
 def each_length(seconds: Lengths, stretch: Lengths) -> list[Length]:
     """Each of the `seconds` with each `stretch`."""
-    lists = [each if isinstance(each, Iterable) else [each] for each in (seconds, stretch)]
+    lists: list = [each if is_list_like(each) else [each] for each in (seconds, stretch)]
     return list(product(lists[0], lists[1]))
 
 

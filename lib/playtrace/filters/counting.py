@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from playtrace.movement.kinds import kind_counts
-from playtrace.movement.steps import elapsed, first_seconds
+from playtrace.movement.steps import elapsed, first_seconds, steps_of
 from playtrace.support.aliases import Moves
 
 NO_TURN = "No turn meets the condition."
@@ -30,11 +30,13 @@ class Counted(NamedTuple):
 
 def _own_table(function: Callable, moves: Moves, players: pd.Index) -> pd.DataFrame:
     """What a user's `function` makes of the moves, with a row for each of the `players`."""
-    table = function(moves.copy())
-    if not isinstance(table, pd.DataFrame | pd.Series) or not table.index.isin(players).all():
-        raise ValueError("counts must be a function from moves to a table indexed by player.")
-    if table.index.has_duplicates:
-        raise ValueError(f"counts gave {table.index[table.index.duplicated()][0]!r} two rows.")
+    # It gets a copy, with each log in order of time, so that `diff` and `shift` give steps.
+    table = function(moves.take(steps_of(moves).row))
+    is_table = isinstance(table, pd.DataFrame | pd.Series)
+    if not (is_table and table.index.is_unique and table.index.isin(players).all()):
+        raise ValueError(
+            "counts must be a function from moves to a table indexed by player, with one row each."
+        )
     table = pd.DataFrame(table).reindex(players)
     # scikit-learn refuses a mix of text and numbers as names.
     names = table.columns.map(str) if "mixed" in table.columns.inferred_type else table.columns
@@ -52,19 +54,19 @@ def _are_counts(function: Callable, moves: Moves, table: pd.DataFrame) -> bool:
     moves = moves.assign(segment=moves.get("segment", 0))
     later = {name: moves[name] + np.ptp(moves[name]) + 1 for name in ("time", "segment")}
     twice = pd.concat([moves, moves.assign(**later)], ignore_index=True)
-    twice = twice.sort_values(["player", "time"], kind="stable", ignore_index=True)
     once = table.abs().sum()
     doubled = _own_table(function, twice, table.index).abs().sum()
-    return (doubled.reindex(once.index) > 1.1 * once)[once > 0].mean() > 0.5
+    has_grown = doubled.reindex(once.index) > 1.1 * once
+    return has_grown[once > 0].mean() > 0.5
 
 
 def _is_cut(table: pd.DataFrame, whole: pd.DataFrame) -> bool:
     """Whether `table` holds some of the `whole` counts, and lacks kinds that are common there."""
     if not table.columns.isin(whole.columns).all():
         return False
-    part = table.reindex(columns=whole.columns).fillna(0).to_numpy()
-    lacking = whole.to_numpy()[:, part.sum(axis=0) == 0].sum()
-    return (part <= whole.to_numpy()).all() and lacking > 0.1 * whole.to_numpy().sum()
+    total = whole.sum()
+    part = table.sum().reindex(total.index, fill_value=0)
+    return (part <= total).all() and total[part == 0].sum() > 0.1 * total.sum()
 
 
 def _has_values(table: pd.DataFrame, zeros_are_nothing: bool | pd.Series) -> np.ndarray:
@@ -131,28 +133,33 @@ def count_stretches(
     seen = first_seconds(moves, seconds)
     number = stretch_numbers(seen, stretch)
     owner = whole.table.index.get_indexer(seen.player)
-    places, row = np.unique(number + owner * (number.max() + 1), return_inverse=True)
-    log, numbers = np.divmod(places, number.max() + 1)
-    log = log.astype(int)
+    # Each stretch that has a move gets a row, in order of the logs and then of time.
+    _, first_move, row = np.unique(
+        owner * (number.max() + 1) + number, return_index=True, return_inverse=True
+    )
+    log = owner[first_move]
+    numbers = number[first_move]
     has_turn = kind_counts(seen, stretch=row).to_numpy().any(axis=1)
 
     if callable(counts):
         # The function knows only players, so it is given everyone's first stretch, then everyone's
         # second, and so on.
-        table = pd.DataFrame(np.nan, range(len(places)), whole.table.columns)
+        table = pd.DataFrame(np.nan, range(len(log)), whole.table.columns)
         rows = pd.Series(row)[has_turn[row]]
         for _, part in rows.groupby(number[rows.index]):
             own = np.unique(part)
             found = _own_table(counts, seen.iloc[part.index], whole.table.index[log[own]])
-            has_row = found.notna().any(axis=1).to_numpy()
-            found = found[has_row].reindex(columns=table.columns, fill_value=0)
-            table.iloc[own[has_row]] = found.to_numpy(float)
+            found = found.set_axis(own).dropna(how="all")
+            found = found.reindex(columns=table.columns, fill_value=0)
+            table.iloc[found.index] = found.to_numpy(float)
     else:
         table = kind_counts(seen, counts, stretch=row, **options)
     known = has_turn & _has_values(table, as_shares or not callable(counts))
 
-    is_last = np.diff(log, append=-1) != 0
-    kept = has_turn | (is_last & (np.bincount(log, has_turn) == 0)[log])
-    empty = int((numbers[is_last] + 1).sum() - has_turn.sum())
+    is_last = np.diff(log, append=-1) != 0  # of its log
+    never_turns = np.bincount(log, has_turn) == 0
+    kept = has_turn | (is_last & never_turns[log])
+    spanned = (numbers[is_last] + 1).sum()  # which includes stretches without any move
+    empty = int(spanned - has_turn.sum())
     table = table.set_axis(whole.table.index[log])[kept]
     return Counted(table, known[kept], log[kept], numbers[kept] * stretch, whole.note, empty)

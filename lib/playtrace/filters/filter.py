@@ -150,7 +150,8 @@ class Filter:
         table, known, *_ = self._chosen()._count(moves)
         if not hasattr(self.model_, "explain"):
             raise ValueError("Only prototypes can explain a score, and this filter has a model.")
-        parts = self.model_.explain(table[known]) * (1 if self.bot_ > self.human_ else -1)
+        towards_bots = 1 if self.bot_ > self.human_ else -1  # the model's are for its second class
+        parts = self.model_.explain(table[known]) * towards_bots
         shares = self.model_.histograms(table[known]) * self.model_.selected_
         doubt = self.chosen_.margin * shares.div(shares.sum(axis=1), axis=0)  # borne by each turn
         return (parts - doubt.fillna(0)).reindex(table.index)
@@ -217,7 +218,7 @@ class Filter:
         fold_of[rows] = folds
         training, logs = self.training(players, rows)
         table, known, log, start, *_ = self.judged(players)
-        own = fold_of[log] >= 0
+        own = fold_of[log] >= 0  # the rows of these players
         asked = own & known
         found = answers.no_answers(own.sum())
         too_few = False
@@ -236,7 +237,8 @@ class Filter:
     def _choice(self, players: Players, rows: np.ndarray, folds: np.ndarray) -> int:
         """Which candidate does best on these players."""
         credit = [players.credit(each.held_out(players, rows, folds)) for each in self.candidates]
-        return int(balanced(np.transpose(credit), players.is_bot[rows]).round(9).argmax())
+        accuracy = balanced(np.transpose(credit), players.is_bot[rows])
+        return int(accuracy.round(9).argmax())  # rounded, so that of equals the first wins
 
     def training(self, players: Players, rows: np.ndarray) -> tuple[Training, np.ndarray]:
         """All the play of the players at `rows`, and the player behind each row of it.
@@ -253,14 +255,15 @@ class Filter:
     def _verdicts(self, found: Answers, bot: Label, human: Label) -> dict[str, np.ndarray]:
         """A classifier's answers, turned towards the bots and given the margin. A tie is human."""
         score, second, kept, to_first, to_second = found.T
-        if np.sort([bot, human])[0] == bot:
-            score, second, to_first, to_second = -score, 1 - second, to_second, to_first
-        score = score - self.margin
-        is_bot = score > 0 if self.margin else (second == 1) & (score != 0)
+        bots_are_second = np.sort([bot, human])[1] == bot
+        to_human, to_bot = (to_first, to_second) if bots_are_second else (to_second, to_first)
+        score = (score if bots_are_second else -score) - self.margin
+        # Without a margin the model's own verdict holds, since it may have a threshold of its own.
+        is_bot = score > 0 if self.margin else (second == bots_are_second) & (score != 0)
         return {
             "called": np.where(np.isnan(score), 0.5, is_bot),
             "score": score,
             "kept": kept,
-            f"to {bot}": to_second + self.margin,
-            f"to {human}": to_first,
+            f"to {bot}": to_bot + self.margin,
+            f"to {human}": to_human,
         }

@@ -80,7 +80,9 @@ class Players:
         """The logs, or their stretches, counted once for each way of counting."""
         # Two functions may print alike, so a function goes by its id. We keep the options beside
         # the result, so that no other function can get that id.
-        settings = [(n, id(v) if callable(v) else repr(v)) for n, v in options.items()]
+        settings = [
+            (name, id(value) if callable(value) else repr(value)) for name, value in options.items()
+        ]
         key = as_shares, stretch, *settings
         if key not in self._counted:
             if stretch is None:
@@ -113,4 +115,5 @@ class Players:
 def classes_called(verdicts: pd.DataFrame, bot: Label, human: Label) -> pd.Series:
     """The class that each of the `verdicts` names, or ``"undecided"``."""
     names = np.array([human, UNDECIDED, bot], object)
-    return pd.Series(names[(2 * verdicts.called).astype(int)], verdicts.index, object, "predicted")
+    position = (2 * verdicts.called).astype(int)
+    return pd.Series(names[position], verdicts.index, object, "predicted")

@@ -16,7 +16,8 @@ def scored(fitted: Classifier, held: pd.DataFrame) -> dict[str, np.ndarray]:
     """`validation.verdicts`, and a ``score`` that is higher for the second class."""
     found = validation.verdicts(fitted, held)
     if hasattr(fitted, "decision_function"):
-        score = np.reshape(fitted.decision_function(held), (len(held), -1))[:, -1]
+        by_class = np.reshape(fitted.decision_function(held), (len(held), -1))
+        score = by_class[:, -1]  # most give this column alone
     elif hasattr(fitted, "predict_proba"):
         score = fitted.predict_proba(held)[:, 1] - 0.5
     else:

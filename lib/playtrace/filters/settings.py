@@ -78,7 +78,8 @@ def steps_from(settings: Options) -> tuple[Options, Classifier]:
         width = comparing.pop("bin_width", 1)
         ends = ANGLE_CLASSES[counts] if width == 1 else upper_ends(width)
         allowed = allowed_angles(settings.get("keep"), settings.get("drop"))
-        counting["angle_ends"] = np.union1d(ends, np.flatnonzero(np.diff(allowed))).tolist()
+        range_ends = np.flatnonzero(np.diff(allowed))
+        counting["angle_ends"] = np.union1d(ends, range_ends).tolist()
 
     model = settings.get("model")
     if model is None:

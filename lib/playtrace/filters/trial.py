@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 
 from playtrace.evaluation.accuracy import accuracies, balanced
 from playtrace.evaluation.folds import NothingToCompare, deal
@@ -19,6 +20,7 @@ from playtrace.support.aliases import Moves
 
 _FOLDS = 5  # where the cross-validation is repeated: for the AUC, and for the intervals
 _AUC_ROUNDS = 4
+_TOO_FEW = "Too few players have angles. Each class needs two, or three for a t-test."
 
 
 class Trial:
@@ -70,10 +72,10 @@ class Trial:
                 self.chosen = filter.fit_rows(players, everyone).chosen_
                 self.model = filter.model_ if hasattr(filter.model_, "selected_") else None
         self.counted = self.chosen.judged(players)
-        empty = (
-            self.counted.empty and f"Left out {self.counted.empty:,} stretch(es) without a turn."
-        )
-        self.note = " ".join(each for each in (self._amiss(), self.counted.note, empty) if each)
+        notes = [self._amiss(), self.counted.note]
+        if self.counted.empty:
+            notes.append(f"Left out {self.counted.empty:,} stretch(es) without a turn.")
+        self.note = " ".join(note for note in notes if note)
 
     def _amiss(self) -> str:
         kept = self.result.groupby("fold").kept.first().dropna()
@@ -84,7 +86,7 @@ class Trial:
         if self.is_blind:
             return "Every verdict was wrong, as when a model only learns which class is larger."
         if self.is_undecided:
-            return "" if self.counted.note == NO_TURN else "Too few players have angles."
+            return "" if self.counted.note == NO_TURN else _TOO_FEW
         if getattr(self.chosen.model, "renormalise", False) and (kept == 1).any():
             return "One bin, renormalised, is 1 for everyone, so both distances are 0: a tie."
         if self.chosen is not self.filter:
@@ -119,10 +121,10 @@ class Trial:
 
     def moves_of(self, verdict: pd.Series) -> Moves:
         """The moves that one of the verdicts rests on."""
-        moves, stretch = self.players.moves, self.players.stretch
-        log = first_seconds(
-            moves[moves.player == verdict.player], self.chosen.counting.get("seconds")
-        )
+        moves = self.players.moves
+        stretch = self.players.stretch
+        whole = moves[moves.player == verdict.player]
+        log = first_seconds(whole, self.chosen.counting.get("seconds"))
         return log[stretch_numbers(log, stretch) * stretch == verdict.start] if stretch else log
 
     def reasons(self, verdict: pd.Series) -> pd.Series:
@@ -141,7 +143,11 @@ class Trial:
         fewest = min(len(set(groups[is_bot])), len(set(groups[~is_bot])))
         folds = deal(is_bot, groups, int(np.clip(fewest, 2, _FOLDS)), seed)
         try:
-            with warnings.catch_warnings(action="ignore"):  # the first run has given them
+            # The first run has given the warnings, and checked the model's parameters.
+            with (
+                warnings.catch_warnings(action="ignore"),
+                config_context(skip_parameter_validation=True),
+            ):
                 verdicts = self.filter.held_out(self.players, rows, folds)
         except ValueError:  # it ran on everyone, so these are too few, as 12 are for 21 neighbours
             return None
@@ -168,8 +174,9 @@ class Trial:
             weight = 1 / np.bincount(log)[log]
             is_bot = self.players.is_bot[log]
             for own in fold == np.unique(fold)[:, None]:
-                bots, humans = own & is_bot, own & ~is_bot
-                below = np.append(0, weight[humans].cumsum())
+                bots = own & is_bot
+                humans = own & ~is_bot
+                below = np.append(0, weight[humans].cumsum())  # the weight of the n lowest humans
                 for side in ("left", "right"):  # so that a tie counts half
                     wins += weight[bots] @ below[score[humans].searchsorted(score[bots], side)] / 2
                 pairs += weight[bots].sum() * below[-1]

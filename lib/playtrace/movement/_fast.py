@@ -66,12 +66,13 @@ def leave_out(
 
     if model.selector is None and model.alpha is not None:
         sides = zip(members, inside, strict=True)
-        selected = model._test(*(_summaries(shares[m], each, fold[m]) for m, each in sides))[1]
+        summaries = [_summaries(shares[own], folds, fold[own]) for own, folds in sides]
+        _, selected = model._test(*summaries)
     else:  # without a selector to call, every fold keeps the same bins
         same = model.selector is None or isinstance(model.selector, pd.Series)
         trains = [moved] if same else (moved & (fold != n) for n in range(n_folds))
         players = players_of(X)
-        chosen = [model.select(shares[t], labels[t], players[t])[1] for t in trains]
+        chosen = [model.select(shares[rows], labels[rows], players[rows])[1] for rows in trains]
         selected = np.broadcast_to(chosen, (n_folds, counts.shape[1]))
 
     theirs, their_totals = model.bins_.count(judged)

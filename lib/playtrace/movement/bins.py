@@ -20,7 +20,8 @@ def angle_mask(ranges: Ranges, what: str) -> np.ndarray:
     for item in ranges if np.iterable(ranges) and not isinstance(ranges, str) else [ranges]:
         is_single = np.isscalar(item)
         ends = np.array([item, item] if is_single else item)
-        valid = ends.shape == (2,) and ends.dtype.kind in "iuf" and 0 <= ends[0] <= ends[1] <= 180
+        is_pair = ends.shape == (2,) and ends.dtype.kind in "iuf"
+        valid = is_pair and 0 <= ends[0] <= ends[1] <= 180
         if not valid or is_single and ends[0] % 1:
             raise ValueError(
                 f"{what} must be whole angles and (low, high) ranges within 0 to 180, like "
@@ -155,6 +156,7 @@ class Bins:
         '81-89, 91-180'
         """
         used = self.columns[selected[self.position] & self.allowed] if self.are_angles else []
-        edges = np.flatnonzero(np.diff(np.isin(range(181), used), prepend=False, append=False))
-        runs = zip(edges[::2], edges[1::2] - 1, strict=True)
+        lows = np.setdiff1d(used, np.add(used, 1))  # the angle below is not used
+        highs = np.setdiff1d(used, np.add(used, -1))
+        runs = zip(lows, highs, strict=True)
         return ", ".join(f"{low}" if low == high else f"{low}-{high}" for low, high in runs)

@@ -140,9 +140,11 @@ def kind_counts(
     ('90°', 'longer')
     """
     steps = steps_of(moves, split_segments=split_segments)
-    row, names = steps.player, steps.players
+    row = steps.player
+    names = steps.players
     if stretch is not None:
-        row, names = stretch[steps.row], pd.RangeIndex(stretch.max() + 1)
+        row = stretch[steps.row]
+        names = pd.RangeIndex(stretch.max() + 1)
         steps.joined[1:] &= row[1:] == row[:-1]
     at, kind, kinds = turn_kinds(steps, counts, **options)
     return pd.DataFrame(tally(row[at], kind, len(names), len(kinds)), names, kinds)

@@ -172,9 +172,8 @@ class PrototypeClassifier(PlayerClassifier):
         if not bins.considered.any() or self.selector is None and self.alpha is None:
             return untested, bins.considered
         if self.selector is None:
-            return self._test(
-                *(selection.summarise(shares[labels == c]) for c in np.unique(labels))
-            )
+            summaries = [selection.summarise(shares[labels == name]) for name in np.unique(labels)]
+            return self._test(*summaries)
         seen = pd.DataFrame(shares[:, bins.considered], players, bins.names[bins.considered])
         classes = pd.Series(labels, players, name="label")
         return untested, bins.holding(selection.chosen_by(self.selector, seen, classes))

@@ -32,8 +32,6 @@ def chosen_by(selector: Selector, shares: pd.DataFrame, labels: pd.Series) -> It
         raise ValueError(f"selector must be a function or have get_support, not {selector!r}.")
     if isinstance(answer, pd.Series) and answer.dtype == bool:
         return answer.index[answer]
-    if isinstance(answer, pd.Series) and answer.index.name == "angle":
-        raise ValueError("The selector returned scores, not angles. Return their .index.")
     answer = list(answer) if np.iterable(answer) else [answer]
     if len(answer) == len(columns) and all(isinstance(each, bool | np.bool_) for each in answer):
         return columns[answer]

@@ -50,7 +50,8 @@ def _legend(figure: Figure, names: pd.Index, title: str) -> float:
     title = textwrap.fill(title, int(12 * width))
     lines = figure.axes[0].lines[: len(keys)]
     figure.legend(lines, keys, loc="outside upper center", title=title, ncols=columns)
-    return 0.17 * sum(key.count("\n") + 1 for key in keys) / min(columns, len(keys))
+    text_lines = sum(key.count("\n") + 1 for key in keys)
+    return 0.17 * text_lines / min(columns, len(keys))
 
 
 @matplotlib.rc_context({"text.parse_math": False})  # a $ in a name stays one
@@ -86,7 +87,8 @@ def plot_benchmark(table: pd.DataFrame, width: float = 9, data: str | None = Non
     row, sets = pd.factorize(leads.data)
     number, names = pd.factorize(leads["filter"])
     number += 1  # the first filter has no lead, but keeps its colour and marker for `plot_lengths`
-    leads = leads.assign(number=number, y=row + 0.8 * ((number - 0.5) / len(names) - 0.5))
+    offset = 0.8 * ((number - 0.5) / len(names) - 0.5)  # the filters share a data set's row
+    leads = leads.assign(number=number, y=row + offset)
     lengths = leads.groupby("length", sort=False)
     shape = (len(lengths), 1) if width < 5 else (1, len(lengths))
     with at_width(width):

@@ -42,8 +42,13 @@ CONTROLS: dict[str, tuple[str, Value, Choices, str]] = {
 }
 IN_VIEW = 5
 #: A widget cannot offer None, so these words stand for it.
-NONE = {"alpha": "no test", "correction": "none", "floor": "usual"}
-NONE |= {"seconds": "all", "stretch": "all"}
+NONE = {
+    "alpha": "no test",
+    "correction": "none",
+    "floor": "usual",
+    "seconds": "all",
+    "stretch": "all",
+}
 
 
 def parse_ranges(text: str) -> list[tuple[int, int]] | None:
@@ -57,12 +62,13 @@ def parse_ranges(text: str) -> list[tuple[int, int]] | None:
     ranges = []
     for part in (part for part in parts if part != "none"):
         found = re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", "0-180" if part == "all" else part)
-        if not found or not int(found[1]) <= int(found[2] or found[1]) <= 180:
+        ends = [int(end) for end in found.groups() if end] if found else []
+        if not ends or not ends[0] <= ends[-1] <= 180:
             raise ValueError(
                 f"Cannot read {part!r} as angles from 0 to 180, low to high. "
                 "Type them like 90, 170-180."
             )
-        ranges.append((int(found[1]), int(found[2] or found[1])))
+        ranges.append((ends[0], ends[-1]))
     return ranges if parts else None
 
 
@@ -73,8 +79,8 @@ def control(label: str, value: Value, options: Choices, help: str) -> widgets.Va
         "value": value,
         "tooltip": help,
         "layout": {"width": "290px"},
+        "style": {"description_width": "95px"},
     }
-    look["style"] = {"description_width": "95px"}
     if options is None:
         return widgets.Checkbox(**look)
     if isinstance(options, str):
@@ -82,7 +88,8 @@ def control(label: str, value: Value, options: Choices, help: str) -> widgets.Va
     if isinstance(options, tuple):
         return widgets.Dropdown(options=tuple(dict.fromkeys([*options, value])), **look)
     numbers = sorted({each for each in [*options, value] if not isinstance(each, str)})
-    named = [(f"{n:g}", n) for n in numbers] + [(o, o) for o in options if isinstance(o, str)]
+    named: list[tuple[str, Value]] = [(f"{number:g}", number) for number in numbers]
+    named += [(word, word) for word in options if isinstance(word, str)]
     return widgets.SelectionSlider(options=named, continuous_update=False, **look)
 
 

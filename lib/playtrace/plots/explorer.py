@@ -39,8 +39,7 @@ class _Source:
 def _misses(trial: Trial) -> list[str]:
     """A sentence for each kind of error, naming those for whom it was the usual outcome."""
     outcome = trial.shares.idxmax(axis=1)
-    has_angles = outcome.index.isin(trial.counted.table.index[trial.counted.known])
-    wrong = outcome.where(has_angles, "left out for having no angles")[outcome != "right"]
+    wrong = outcome[outcome != "right"]
     mostly = " in most stretches" if trial.players.stretch else ""
     return [
         f"{kind.capitalize()}{mostly}: {', '.join(map(str, own.index))}."

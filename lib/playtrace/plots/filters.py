@@ -50,7 +50,8 @@ def headline(trial: Trial) -> str:
 def _layout(panels: int, width: float | None) -> tuple[ShownFigure, list[Axes]]:
     """A screen gets a fixed layout, since working one out would take longer than all the rest."""
     if width is not None:
-        rows = list("abcde"[:panels]) if width < 6 else ["aaaabb", "ccddee"][: 1 + (panels > 2)]
+        wide_rows = ["aaaabb"] if panels == 2 else ["aaaabb", "ccddee"]
+        rows = list("abcde"[:panels]) if width < 6 else wide_rows
         figure = ShownFigure((width, 2.5 * len(rows) + 0.2), layout="constrained")
         return figure, list(figure.subplot_mosaic(";".join(rows)).values())
     tall = 3.6 if panels == 2 else 6.5
@@ -117,7 +118,8 @@ def _plot_path(trial: Trial, verdict: pd.Series, ax: Axes) -> None:
         ax.set_xlabel(f"{ax.get_xlabel()}; worst stretch, from {verdict.start:g} s")
     elif len(first) < len(path):
         ax.set_xlabel(f"{ax.get_xlabel()}; first {len(first):,} moves")
-    ax.set_title(f"{' '.join(str(verdict.player).split())[-28:]}: {verdict.outcome}", y=1)
+    name = " ".join(str(verdict.player).split())  # on one line
+    ax.set_title(f"{name[-28:]}: {verdict.outcome}", y=1)
 
 
 @matplotlib.rc_context({"text.parse_math": False})  # a $ in a name stays one
@@ -138,17 +140,15 @@ def draw(trial: Trial, player: str | None = None, width: float | None = None) ->
 
     figure, (left, right, *below) = _layout(2 if verdict is None else 5, width)
     unfiltered = PrototypeClassifier(None, bin_width=model.bin_width, pool=model.pool)
-    unfiltered.fit(*trial.filter.training(trial.players, np.arange(len(trial.credit)))[0])
+    everyone, _ = trial.filter.training(trial.players, np.arange(len(trial.credit)))
+    unfiltered.fit(*everyone)
     in_grey = _placed(unfiltered.prototypes_)
     movement.plot_prototypes(_placed(model.prototypes_), _placed(model.selected_), left, in_grey)
     _name_bins(left, model.bins_.names, 10 if width is None else 5)
     left.set_title(f"Prototypes: {bins_kept(trial)} (grey: dropped)", y=1)
-    if (trial.result.filter(like="to ") > 0).any(axis=None):
-        measure = "squared distance" if model.distance == "squared" else "distance"
-        ring = None if verdict is None else verdict.name
-        movement.plot_distances(trial.result, right, measure=measure, ring=ring).minorticks_off()
-    else:
-        right.set_axis_off()
+    measure = "squared distance" if model.distance == "squared" else "distance"
+    ring = getattr(verdict, "name", None)
+    movement.plot_distances(trial.result, right, measure=measure, ring=ring).minorticks_off()
     right.set_title(headline(trial), y=1)
     right.text(0.03, 0.97, textwrap.fill(trial.note, 36), va="top", transform=right.transAxes)
     if verdict is None:

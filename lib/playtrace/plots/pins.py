@@ -12,8 +12,6 @@ from playtrace.settings import as_html
 _CELL = "padding: 0 1em; text-align: left; line-height: 1.5; max-width: 880px"
 #: The pinned columns by heading. They outlive an explorer, so that its cell can be run again.
 _pins: dict[str, dict[str, str]] = {}
-#: A number for each set of players that a pin was made on.
-_sets: dict[tuple, int] = {}
 
 
 def _in_words(shares: pd.DataFrame) -> str:
@@ -28,10 +26,8 @@ def pin(
 ) -> None:
     """Keep a trial's result on some kind of `data`, and its result on the `fresh` players."""
     players = trial.players
-    identity = len(players.moves), players.moves.time.sum(), *players.groups, *players.ids
-    number = _sets.setdefault(identity, len(_sets) + 1)
     column = {
-        "data": f"set {number}: {data}",
+        "data": f"{data}; {len(players.moves):,} moves",
         "bins kept": str(trial.summary()["kept"]),
         "verdicts": _in_words(trial.shares),
         **figures,
@@ -42,13 +38,12 @@ def pin(
         for label, own in shares.groupby(others.labels):
             column[f"fresh players: {label}"] = _in_words(own)
         column["fresh players are"] = fresh.data
-    _pins[heading if number == 1 else f"{heading}, on set {number}"] = column
+    _pins[f"{len(_pins) + 1}. {heading}"] = column
 
 
 def clear() -> None:
     """Forget every pin."""
     _pins.clear()
-    _sets.clear()
 
 
 def as_table() -> str:
