@@ -12,6 +12,7 @@ import numpy as np
 
 from playtrace.actions._fast.lanes import LANES
 from playtrace.actions._fast.product_graph import Graph, build_graph, expect
+from playtrace.actions._fast.recursions import step_chances
 from playtrace.actions.parameters import Parameters, baum_welch
 from playtrace.actions.sequences import Coded
 from playtrace.parallel import parallel_map
@@ -52,8 +53,13 @@ def held_out_scores(
 
 def _scores(models: list[Parameters], held: list[Coded], scoring: str) -> np.ndarray:
     """The scores that each model gives to the players `held` from it, end to end."""
-    pairs = zip(models, held, strict=True)
-    return np.concatenate([model.summed_steps(coded, scoring) for model, coded in pairs])
+    viterbi = scoring == "viterbi"
+    chances = [
+        step_chances(coded.codes, coded.opens, start, transitions, emissions.T.copy(), viterbi)
+        for (start, transitions, emissions), coded in zip(models, held, strict=True)
+    ]
+    lengths = np.concatenate([coded.lengths for coded in held])
+    return np.add.reduceat(np.log(np.concatenate(chances)), lengths.cumsum() - lengths)
 
 
 def _one_by_one(
@@ -85,7 +91,6 @@ def _side_by_side(
     untrained = np.concatenate([*map(np.ravel, start), [1]])[:, None]
     n, m = start.emissions.shape
     rows = np.repeat([n, m, 1], [n + 1, n, 1])  # the lengths of the stretches that sum to 1
-    value, slope = np.empty((2, graph.size, LANES))
     now = np.tile(untrained, blocks.shape)
     running = np.ones(blocks.shape, bool)
     previous = -np.inf
@@ -93,7 +98,7 @@ def _side_by_side(
         for _ in range(more):
             if not running.any():
                 break
-            counts, log_likelihood = expect(graph, blocks, now, value, slope, tol > 0)
+            counts, log_likelihood = expect(graph, blocks, now, tol > 0)
             counts += pseudocount * (untrained > 0)
             totals = np.add.reduceat(counts, rows.cumsum() - rows, axis=1)
             np.divide(counts, totals.repeat(rows, axis=1), out=now, where=running)

@@ -73,10 +73,6 @@ class Parameters(NamedTuple):
         """Each player's log-probability: over all paths of states, or along the best."""
         if scoring == "forward":  # the E step is quicker, where there are many states
             return self.expect(coded, weights=0)[0]
-        return self.summed_steps(coded, scoring)
-
-    def summed_steps(self, coded: Coded, scoring: str) -> np.ndarray:
-        """`log_scores` as the sum of each player's `step_scores`."""
         return np.bincount(coded.owners, self.step_scores(coded, scoring))
 
     def step_scores(self, coded: Coded, scoring: str) -> np.ndarray:

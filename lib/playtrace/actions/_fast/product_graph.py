@@ -200,18 +200,15 @@ def _expect(
 
 @compiled
 def expect(
-    graph: Graph,
-    blocks: np.ndarray,
-    now: np.ndarray,
-    value: np.ndarray,
-    slope: np.ndarray,
-    with_likelihood: bool,
+    graph: Graph, blocks: np.ndarray, now: np.ndarray, with_likelihood: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The E step of many folds: their expected counts, and their log-likelihoods, or else 0.
 
     `blocks` (blocks x 1 x lanes) says whom each fold leaves out, and `now` (blocks x parameters x
-    lanes) is its model. `value` and `slope` (slots x lanes) are room to work in.
+    lanes) is its model.
     """
+    value = np.empty((graph.size, LANES))
+    slope = np.empty_like(value)
     counts = np.zeros(now.shape)
     logs = np.zeros(blocks.shape)
     for b in range(len(blocks)):
