@@ -21,7 +21,7 @@ LAST_CELL = """import sys, matplotlib.pyplot
 assert matplotlib.pyplot.get_fignums() == []
 print(*sys.modules)"""
 EXTENSIONS = {"screening", "discovery", "plots.evidence"}
-ON_DEMAND = {"read.tables", "read.replays"}
+ON_DEMAND = {"read.tables"}
 
 
 class Run(NamedTuple):

@@ -56,7 +56,8 @@ def _visible_sheets(data: bytes, file: Input, decimal: str) -> dict[str, bytes]:
         if sheet.visible == SheetVisibleEnum.Visible:
             text = io.StringIO()
             writer = csv.writer(text, delimiter="\t")
-            for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False):
+            cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            for row in cells.to_python(skip_empty_area=False):
                 writer.writerow(_written(cell, decimal) for cell in row)
             sheets[sheet.name] = text.getvalue().encode()
     return sheets
