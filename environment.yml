@@ -26,7 +26,7 @@ dependencies:
   - pooch>=1.8
   - psutil>=5.9
   - pyarrow>=17
-  - python-calamine>=0.12
+  - python-calamine>=0.3
   - pyzmq>=25
   - scikit-learn>=1.6
   - scipy>=1.13

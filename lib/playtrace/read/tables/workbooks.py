@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 import zipfile
 from datetime import date, time, timedelta
 from typing import TypeAlias
@@ -56,7 +57,9 @@ def _visible_sheets(data: bytes, file: Input, decimal: str) -> dict[str, bytes]:
         if sheet.visible == SheetVisibleEnum.Visible:
             text = io.StringIO()
             writer = csv.writer(text, delimiter="\t")
-            cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            # calamine 0.12 asks whether to load the ranges of merged cells, which we never use.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                cells = book.get_sheet_by_name(sheet.name)
             for row in cells.to_python(skip_empty_area=False):
                 writer.writerow(_written(cell, decimal) for cell in row)
             sheets[sheet.name] = text.getvalue().encode()
