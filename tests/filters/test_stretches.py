@@ -175,3 +175,8 @@ def test_accuracy_is_drawn_against_length_with_its_intervals(study):
     assert figure.get_figwidth() == 3.3 and ax.lines[0].get_ydata().tolist() == [*own.accuracy]
     assert [bar[0, 1] for bar in ax.collections[0].get_segments()] == own.low.tolist()
     assert ax.get_xticklabels()[-1].get_text() == "whole\nlogs"
+
+
+def test_a_condition_that_no_turn_meets_is_not_blamed_on_the_number_of_players(study):
+    row = pt.compare_filters({"a": {"where": "after > 999"}}, *study[:2]).iloc[0]
+    assert (row.accuracy, row.note) == (0.5, "No turn meets the condition.")

@@ -47,7 +47,9 @@ def _rows(trials: list[Trial], intervals: bool) -> pd.DataFrame:
         return table.assign(**dict.fromkeys(MEASURES[1:], np.nan))
     found = measures(trials)
     table[MEASURES] = found[MEASURES]
-    unmeasured = np.where(found.measured, "", _UNMEASURED)
+    # A filter that decided nothing on everyone has its own note, and more players would not help.
+    is_explained = found.measured | np.array([trial.is_undecided for trial in trials])
+    unmeasured = np.where(is_explained, "", _UNMEASURED)
     notes = zip(table.note, unmeasured, table.apply(undecided_note, axis=1), strict=True)
     return table.assign(note=[" ".join(filter(None, parts)) for parts in notes])
 
