@@ -27,11 +27,19 @@ def test_unlabelled_players_and_spellings_give_one_warning(save):
         assert read_labels(path, list("abcdef")).label.tolist() == ["bot"] * 3 + ["human"]
 
 
+@pytest.mark.parametrize("word", ["unknown", "Unsure", "unlabeled", "undecided", "?"])
+def test_a_player_of_whom_nothing_is_known_has_no_label(save, word):
+    path = save(f"player,label\na,bot\nb,human\nc,{word}\n")
+    with pytest.warns(UserWarning, match="1 player.s. have no label: c"):
+        assert read_labels(path, list("abc")).label.to_dict() == {"a": "bot", "b": "human"}
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
         ("007,bot\n7,human\n", "row 3: player '7' is not in the logs .1 in all"),
         ("007,bot\nNA,bot\n", "1 class.*'bot'.. Give two"),
+        ("007,bot\nNA,Unknown\n=1+1,?\n", "1 class.*'bot'.. Give two"),
         ("007,bot\nNA,human\n007,human\n", "row 4: player '007' is labelled twice"),
         ("007,bot\n,human\n", "row 3: label 'human' has no player"),
         ("", "0 class"),

@@ -18,7 +18,8 @@ from playtrace.support.aliases import FilePath
 
 _YES = "(?i)^(1|true|t|yes|y)$"
 _NO = "(?i)^(0|false|f|no|n)$"
-_NULLS = values.NULLS + "|NA"  # as R writes "missing"
+#: A player who is marked so has no label. As a class beside "bot", they would pass for people.
+_NULLS = values.NULLS + r"|NA|\?+|(?i:unknown|unsure|unlabell?ed|undecided)"
 
 
 def _bots_and_humans(cells: pd.Series, name: str) -> pd.Series:
