@@ -11,7 +11,7 @@ from unittest.mock import patch
 import nbformat
 import pandas as pd
 
-from playtrace.cli import runner
+from playtrace.cli import cells, kernels
 
 ROOT = Path(__file__).parents[1]
 #: The published notebooks' numbers, with the slow ones first.
@@ -52,6 +52,12 @@ def blank_cells(notebook):
     return blank
 
 
+def execute(path, settings=None):
+    """Run one notebook with some `settings` and save it, as JupyterLab would."""
+    (job,) = kernels.run_all([kernels.Job(path, cells.with_settings(path, settings or {}), {})])
+    nbformat.write(job.notebook, path)
+
+
 def share_the_cache(folder):
     """Let a run in `folder` use the checkout's cached steps, which are never stale."""
     (ROOT / ".cache").mkdir(exist_ok=True)
@@ -78,7 +84,7 @@ def run(number, folder, settings=None, warns=False, twice=False):
     path = folder / "notebooks" / source.name
     nbformat.write(notebook, path)
     with patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):  # other tests have the other cores
-        runner.execute(path, settings)
+        execute(path, settings)
 
     notebook = nbformat.read(path, 4)
     outputs = [out for cell in notebook.cells[: len(code)] for out in cell.outputs]

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import sklearn
 
-import playtrace as pt
 from playtrace import cache
+from playtrace.actions import baselines
 from playtrace.parallel import parallel_map
 from playtrace.support import workspace
 
@@ -91,13 +91,32 @@ def test_a_file_in_place_of_the_cache_gives_the_result_and_a_warning(entries, tm
         assert cache.cached(sorted, [2, 1]) == [1, 2]
 
 
+def test_a_changed_constant_or_function_of_the_library_is_never_missed(entries, monkeypatch):
+    def chance_of_chat():
+        model = baselines.MarkovChain().fit([["walk"], ["chat"]], ["a", "b"])
+        return np.exp(cache.cached(model.log_scores, [["chat"]]).a[0])
+
+    assert chance_of_chat() == pytest.approx(0.01 / 1.02)
+    with monkeypatch.context() as patch:
+        patch.setattr(baselines, "PSEUDOCOUNT", 1)
+        assert chance_of_chat() == pytest.approx(1 / 3)
+    with monkeypatch.context() as patch:
+        pairs = baselines._pairs
+        patch.setattr(baselines, "_pairs", lambda coded: pairs(coded).assign(times=0))
+        assert chance_of_chat() == 1
+    assert chance_of_chat() == pytest.approx(0.01 / 1.02) and len(entries()) == 2
+
+
 @pytest.mark.slow
-def test_another_kernel_finds_what_a_model_and_the_papers_table_gave(entries):
-    script = "import playtrace as pt, playtrace.cache\n"
-    script += "playtrace.cache.cached(repr, pt.HMMClassifier(pt.ZEREAL_EMISSIONS))"
+def test_another_kernel_finds_a_result_with_all_the_methods_loaded(entries):
+    script = (
+        "import playtrace as pt, playtrace.cache\n"
+        "pt.Detector, pt.HMMMixture, pt.benchmark_filters, pt.simulate_game\n"
+        "print(playtrace.cache.cached(repr, pt.HMMClassifier(pt.ZEREAL_EMISSIONS)))"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
     joblib.dump(("remembered", []), entries()[0])
-    assert cache.cached(repr, pt.HMMClassifier(pt.ZEREAL_EMISSIONS)) == "remembered"
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"remembered"
 
 
 @pytest.mark.slow

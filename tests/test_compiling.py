@@ -24,6 +24,9 @@ SCRIPT = """
 import pathlib, playtrace.called
 {edit}
 from playtrace import cache, caller
+caller.FACTOR, factor = 100, caller.FACTOR  # which must not be compiled in
+caller.quick(7)
+caller.FACTOR = factor
 print(caller.quick(7), cache.cached(caller.slow, 7), len(caller.quick.stats.cache_hits))
 """
 

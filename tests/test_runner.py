@@ -10,8 +10,9 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from notebook_runs import execute
 
-from playtrace.cli import cells, kernels, main, runner, staging
+from playtrace.cli import cells, kernels, main, staging
 from playtrace.support import workspace
 
 SETTINGS = "SECONDS = 600\nBOTS = 'old'"
@@ -199,7 +200,7 @@ def test_an_unchanged_figure_keeps_its_vector_file(tmp_path):
 def test_a_live_kernel_writes_to_results_and_claims_no_settings(checkout):
     path = checkout / "notebooks/02-two-Copy1.ipynb"
     write(path, "SECONDS = 60", TABLE)
-    runner.execute(path)
+    execute(path)
     table = f"seconds,third,data\n60,{1 / 3},simulated. Not the published run\n"
     assert files(checkout / "results") == {"table.csv": table.encode()}
     said = path.read_text("utf-8")
@@ -227,7 +228,7 @@ def test_a_saved_notebook_has_no_old_output_and_no_dead_progress_bar(tmp_path, m
     notebook.cells[1].outputs = [nbformat.v4.new_output("stream", text="old")]
     path = tmp_path / "a.ipynb"
     path.write_text(json.dumps(notebook | {"nbformat_minor": 4}))  # with ids, as editors leave it
-    runner.execute(path)
+    execute(path)
     outputs = [[output.data for output in cell.outputs] for cell in cells.read(path).cells]
     assert outputs == [[{"text/plain": "[1, 2]"}], []]
     assert lines == [2]  # while it ran, the three bars had one line, beside the result

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import pickle
+import re
 import sys
 import warnings
 from collections.abc import Callable
@@ -21,7 +22,9 @@ Result = TypeVar("Result")
 
 _NUMERICAL = ("hmmlearn", "numba", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 #: The packages whose code a name and a version pin down.
-_PINNED = {*_NUMERICAL, "sklearn", "playtrace", *sys.stdlib_module_names}
+_PINNED = {*_NUMERICAL, "joblib", "sklearn", "playtrace", *sys.stdlib_module_names}
+#: The modules whose constants and functions decide results. The others read, draw and save.
+_METHODS = r"playtrace\.(actions|discovery|evaluation|filters|movement|screening|simulate)\."
 
 
 class _KeyPickler(pickle.Pickler):
@@ -39,13 +42,23 @@ class _KeyPickler(pickle.Pickler):
         return NotImplemented
 
 
+def _names_in_use() -> list[object]:
+    """The constants and functions of the loaded methods, in case a reader has changed one."""
+    return [
+        value
+        for module in sorted(filter(re.compile(_METHODS).match, list(sys.modules)))
+        for name, value in vars(sys.modules[module]).items()
+        if name.isupper() or isinstance(value, FunctionType)
+    ]
+
+
 def _key(call: Callable[[], object]) -> str | None:
     """A hash of all that decides a call's result but playtrace's source, if there is one."""
     stream = io.BytesIO()
     pickler = _KeyPickler(stream)
     pickler.fast = True  # no memo, so that equal values give equal bytes
     try:
-        pickler.dump([call, sklearn.get_config(), *map(version, _NUMERICAL)])
+        pickler.dump([call, _names_in_use(), sklearn.get_config(), *map(version, _NUMERICAL)])
     except (pickle.PicklingError, AttributeError, TypeError):  # as for a lambda
         return None
     return hashlib.sha256(stream.getbuffer()).hexdigest()
@@ -58,10 +71,10 @@ def _run(key: str, call: Callable[[], object]) -> object:
 def cached(function: Callable[..., Result], /, *args: object, **kwargs: object) -> Result:
     """Return ``function(*args, **kwargs)``, from ``.cache/`` if that very call was made before.
 
-    The key is the call, all of playtrace's source and the versions of the numerical packages. Pass
-    data, not paths, and your own table as an argument: neither a file's contents nor a name that
-    you reassign in a module is in the key. A call runs afresh every time if it involves code
-    defined in a notebook, or if the source was edited after its import.
+    The key is the call, all of playtrace's source, the present values of its methods' constants,
+    and the versions of the numerical packages. Pass data, not paths: a file's contents are not in
+    the key. A call runs afresh every time if it involves code defined in a notebook, or if the
+    source was edited after its import.
 
     A call that warns does so every time. A damaged entry is computed again, and a cache that
     cannot be written gives a warning.

@@ -37,12 +37,6 @@ class Flags(NamedTuple):
     captions: bool = False
 
 
-def execute(path: Path, settings: Mapping[str, object] | None = None) -> None:
-    """Run one notebook with some `settings` and save it, as JupyterLab would."""
-    for job in run_all([Job(path, cells.with_settings(path, settings or {}), {})]):
-        nbformat.write(job.notebook, path)
-
-
 def _copy_missing(source: Path, target: Path) -> None:
     for file in staging.files_in(source):
         hidden = any(part.startswith(".") for part in file.parts)

@@ -13,10 +13,10 @@ import pandas as pd
 from playtrace.support.aliases import Label, Labels
 
 #: Names of classes that leave no doubt, in any case and with or without a plural's s.
-_BOTS = {"bot", "robot", "botter", "cheat", "cheater", "hacker", "script", "macro", "ai"}
-_HUMANS = {"human", "person", "people", "legit", "legitimate", "honest", "fair", "innocent"}
-_YES = {"true", "1", "1.0", "yes"}
-_NO = {"false", "0", "0.0", "no"}
+_BOTS = ("bot", "robot", "botter", "cheat", "cheater", "hacker", "script", "macro", "ai")
+_HUMANS = ("human", "person", "people", "legit", "legitimate", "honest", "fair", "innocent")
+_YES = ("true", "1", "1.0", "yes")
+_NO = ("false", "0", "0.0", "no")
 
 
 def players_of(samples: Collection | pd.DataFrame) -> pd.Index:
@@ -123,7 +123,7 @@ def plain_bot(classes: Sequence[Label] | np.ndarray, flag: Label = None) -> Labe
     """
     answers = [str(name).strip().lower() for name in classes]
     sides = [_side(name) for name in classes]
-    if set(answers) <= _YES | _NO:
+    if set(answers).issubset(_YES + _NO):
         asked = _side(re.sub(r"(?i)^is[\W_]*", "", str(flag)))
         sides = [asked if answer in _YES else -asked for answer in answers]
     return None if sides[0] == sides[1] else classes[int(sides[1] > sides[0])]

@@ -8,15 +8,33 @@ from scipy.special import kl_div, rel_entr
 #: From a player's shares x and a prototype p to a term for each bin.
 Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-#: The first is the paper's equations 2 and 3.
+
+def _squared(x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """The paper's equations 2 and 3."""
+    return (x - p) ** 2
+
+
+def _l1(x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    return abs(x - p)
+
+
+def _chi2(x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    both = x + p
+    return _squared(x, p) / np.where(both > 0, both, 1)
+
+
+def _jensen_shannon(x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    mean = (x + p) / 2
+    return (rel_entr(x, mean) + rel_entr(p, mean)) / 2
+
+
 DISTANCES: dict[str, Distance] = {
-    "squared": lambda x, p: (x - p) ** 2,
-    "l1": lambda x, p: abs(x - p),
-    "chi2": lambda x, p: (x - p) ** 2 / np.where(x + p > 0, x + p, 1),
-    "jensen-shannon": lambda x, p: (rel_entr(x, (x + p) / 2) + rel_entr(p, (x + p) / 2)) / 2,
+    "squared": _squared,
+    "l1": _l1,
+    "chi2": _chi2,
+    "jensen-shannon": _jensen_shannon,
     "likelihood": kl_div,
 }
-
 #: The likelihood's default floor. Without one, a turn that a prototype lacks is infinitely far.
 FLOOR = 1e-4
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -39,10 +40,13 @@ def compiled(function: Callable[..., object] | None = None, **options: Any) -> A
     """``njit(cache=True)``, as ``@compiled`` or with options: ``@compiled(nogil=True)``."""
     if function is None:
         return partial(compiled, **options)
+    # numba compiles in the values that names have at the first call. It gets those of this moment,
+    # so that a constant which a reader reassigns later cannot reach the cache.
+    frozen = FunctionType(function.__code__, dict(function.__globals__))
     # numba reads the folder when it decorates. Other people's functions keep their own.
     usual = _settings.CACHE_DIR
     _settings.CACHE_DIR = _cache_folder()
     try:
-        return numba.njit(function, cache=_may_be_cached(function.__module__), **options)
+        return numba.njit(frozen, cache=_may_be_cached(function.__module__), **options)
     finally:
         _settings.CACHE_DIR = usual
