@@ -1,10 +1,12 @@
-"""What the tests share: one published run of each notebook, and the order that ends soonest."""
+"""What the tests share: one core for each, and the order that ends soonest."""
 
-import pickle
+import gc
+from functools import partial
 
 import pytest
 
-NEED_PUBLIC_DATA = {"10", "12", "13"}
+# pandas makes so many small objects that Python's default looks for cycles far too often.
+gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
@@ -12,26 +14,19 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != "test_published_runs.py")
 
 
-@pytest.fixture(scope="session")
-def published_run(tmp_path_factory, worker_id):
-    """``published_run("04")`` is that notebook's `notebook_runs.Run`, whichever test asks first."""
-    import notebook_runs
+@pytest.fixture(scope="session", autouse=True)
+def _one_core():
+    """Other tests have the other cores. A test of parallel work asks for ``n_jobs=2``."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        yield
 
-    from playtrace import datasets
-    from playtrace.support.workspace import replacing
 
-    own = tmp_path_factory.getbasetemp()
-    shared = own if worker_id == "master" else own.parent
+@pytest.fixture
+def rough_intervals(monkeypatch):
+    """One pair of halves behind each interval, for a test that does not look at their width."""
+    from playtrace.evaluation.accuracy import accuracies
 
-    def result(number):
-        if number in NEED_PUBLIC_DATA and not datasets.public_data_cached():
-            pytest.skip("the public data is not downloaded")
-        kept = shared / f"published-{number}.pickle"
-        if not kept.exists():
-            folder = tmp_path_factory.mktemp(f"published-{number}-")
-            done = notebook_runs.run(number, folder, twice=number == "02")
-            with replacing(kept) as scratch:
-                scratch.write_bytes(pickle.dumps(done))
-        return pickle.loads(kept.read_bytes())
-
-    return result
+    monkeypatch.setattr("playtrace.filters.trial.accuracies", partial(accuracies, pairs=1))
+    monkeypatch.setattr("playtrace.filters.trial._AUC_ROUNDS", 1)
+    monkeypatch.setattr("playtrace.discovery.comparison.PAIRS", 1)

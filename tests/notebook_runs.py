@@ -1,12 +1,10 @@
 """Run a notebook in a temporary copy, as the tests of each notebook do."""
 
-import os
 import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
 import nbformat
 import pandas as pd
@@ -20,6 +18,8 @@ NUMBERS = [name[:2] for name in (ROOT / "notebooks/published/notebooks.txt").rea
 LAST_CELL = """import sys, matplotlib.pyplot
 assert matplotlib.pyplot.get_fignums() == []
 print(*sys.modules)"""
+#: For a kernel, what the fixture ``rough_intervals`` does to `compare_classifiers`.
+ROUGH_INTERVALS = "\nfrom playtrace.discovery import comparison; comparison.PAIRS = 1"
 EXTENSIONS = {"screening", "discovery", "plots.evidence"}
 ON_DEMAND = {"read.tables"}
 
@@ -65,26 +65,36 @@ def share_the_cache(folder):
         (folder / ".cache").symlink_to(ROOT / ".cache")
 
 
-def run(number, folder, settings=None, warns=False, twice=False):
+def keep_bots(folder, bots):
+    """Leave only the `bots` of these numbers in each list of recordings under `folder`."""
+    for path in folder.glob("data/recordings/*/manifest.csv"):
+        listed = pd.read_csv(path, dtype=str)
+        listed[listed.bot.str[-2:].astype(int).isin(bots)].to_csv(path, index=False)
+
+
+def run(number, folder, settings=None, warns=False, twice=False, bots=None, rough=False):
     """Run notebook `number` in `folder`, and check what must hold under any `settings`.
 
     The same kernel then runs the imports and the last cell that draws again, as a reader might.
     With `twice` it does a second Run All instead. Notebooks 01 to 06 must load no extension.
+    To save time, `bots` are the only recordings to use, and intervals may be `rough`.
     """
     (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
     shutil.copytree(ROOT / "data", folder / "data", dirs_exist_ok=True)
+    if bots:
+        keep_bots(folder, bots)
     (folder / "notebooks").mkdir(exist_ok=True)
     share_the_cache(folder)
     notebook = nbformat.read(source, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     imports = next(cell for cell in code if "import " in cell.source)
+    imports.source += ROUGH_INTERVALS if rough else ""
     again = code if twice else [imports, *list(filter(draws, code))[-1:]]
     sources = [*(cell.source for cell in again), LAST_CELL]
     notebook.cells = code + list(map(nbformat.v4.new_code_cell, sources))
     path = folder / "notebooks" / source.name
     nbformat.write(notebook, path)
-    with patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):  # other tests have the other cores
-        execute(path, settings)
+    execute(path, settings)
 
     notebook = nbformat.read(path, 4)
     outputs = [out for cell in notebook.cells[: len(code)] for out in cell.outputs]

@@ -63,13 +63,15 @@ def command(line):
     [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))],
     ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
-def test_the_examples_run(page, readers_files):
+def test_the_examples_run(page, readers_files, request):
     variables = {}
     for language, example in EXAMPLE.findall(page.read_text("utf-8")):
         if re.search("starcraft|benchmark_filters", example) and not datasets.public_data_cached():
             continue
         with warnings.catch_warnings(action="ignore"):
             if language == "python":
+                if re.search("benchmark_filters|compare_classifiers|plot_lengths", example):
+                    request.getfixturevalue("rough_intervals")  # these show none
                 exec(example, variables)
             elif language == "pycon":
                 variables = checked(example, variables, page)

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
+OURS = {"PYTHONPATH", "LOKY_MAX_CPU_COUNT"}  # which a reader would not have set
 pytestmark = pytest.mark.slow
 
 
@@ -21,7 +22,7 @@ def test_figures_from_an_installed_package(tmp_path):
     def call(program, *arguments):
         subprocess.run([scripts / program, *arguments], cwd=tmp_path, env=plain, check=True)
 
-    plain = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    plain = {name: value for name, value in os.environ.items() if name not in OURS}
     venv.create(tmp_path / "environment")
     scripts = tmp_path / "environment" / ("Scripts" if sys.platform == "win32" else "bin")
     # pip builds the wheel either way. Through git, a file that was never added is missed too.

@@ -1,4 +1,3 @@
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +8,6 @@ from playtrace.actions.baselines import AMBR, FrequencyRegression, MarkovChain, 
 from playtrace.actions.sequences import action_counts
 
 pytestmark = pytest.mark.filterwarnings("ignore:Actions unseen")
-
-
-@pytest.fixture(autouse=True)
-def _one_process():
-    with joblib.parallel_config(n_jobs=1):
-        yield
 
 
 def players(seed, count=24, classes=3):

@@ -35,12 +35,6 @@ SEQUENCES = pd.Series(
 LABELS = pd.Series(list("xyxyxy"), SEQUENCES.index)
 
 
-@pytest.fixture(autouse=True)
-def _one_process():
-    with joblib.parallel_config(n_jobs=1):
-        yield
-
-
 def broken(seed=0, players=12):
     rng = np.random.default_rng(seed)
     sizes = rng.integers(1, 25, players)

@@ -1,4 +1,3 @@
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,12 +10,6 @@ from playtrace.actions.sequences import UnseenActionWarning
 KINDS = np.repeat(["K", "IMK", "EMK"], 6)
 LEVELS = pd.DataFrame({"upper": np.where(KINDS == "K", "K", "MK"), "lower": KINDS})
 SEQUENCES = [list({"K": "aaaaab", "IMK": "bbbbbc", "EMK": "bbcccc"}[kind]) for kind in KINDS]
-
-
-@pytest.fixture(autouse=True)
-def _one_process():
-    with joblib.parallel_config(n_jobs=1):
-        yield
 
 
 @pytest.mark.parametrize("folds", [3, "leave-one-out"])

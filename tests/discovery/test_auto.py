@@ -90,7 +90,7 @@ def test_skipping_the_states_that_cannot_emit_equals_hmmlearns_baum_welch(seed):
 
 
 def test_the_seed_fixes_the_result_on_any_number_of_workers(model):
-    with joblib.parallel_config(n_jobs=1):
+    with joblib.parallel_config(n_jobs=2):
         again, other = (clone(model).set_params(random_state=s).fit(*SMALL) for s in (0, 1))
     expected = model.log_scores(SMALL[0])
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(again)).log_scores(SMALL[0]), expected)

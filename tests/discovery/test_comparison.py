@@ -1,5 +1,4 @@
 import action_worlds as worlds
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,12 +12,6 @@ from playtrace.actions.sequences import action_counts
 
 RIVALS = ["AMBR", "logistic regression", "Markov chain", "n-gram regression"]
 QUICK = {"mine": MarkovChain(), "logistic regression": None, "n-gram regression": None}
-
-
-@pytest.fixture(autouse=True)
-def _one_process():
-    with joblib.parallel_config(n_jobs=1):
-        yield
 
 
 def test_a_perfect_score_is_no_certainty_and_a_clear_lead_is_found():

@@ -1,5 +1,6 @@
 """Filters with their own counts and models, and the figures that say how far to trust them."""
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -316,6 +317,6 @@ def test_workers_get_scikit_learns_configuration(study):
         "model": make_pipeline(StandardScaler(), by_name, LogisticRegression()),
     }
     data = dict.fromkeys("ab", (*study[:2], pd.Series(np.arange(50) % 3, study.labels.index)))
-    with config_context(transform_output="pandas"):
+    with config_context(transform_output="pandas"), joblib.parallel_config(n_jobs=2):
         table = pt.benchmark_filters({1: {}, 2: {}, 3: own}, None, data=data, intervals=False)
     assert table.accuracy[2] > 0.7

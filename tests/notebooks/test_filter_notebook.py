@@ -15,6 +15,7 @@ public = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the
 
 @public
 @pytest.mark.slow
+@pytest.mark.usefixtures("rough_intervals")
 def test_ones_own_filter_gets_intervals_a_figure_and_a_sentence(tmp_path, monkeypatch, capsys):
     """The published run has all the rest, so we run only the cells that read `MINE`."""
     monkeypatch.chdir(tmp_path)

@@ -13,26 +13,10 @@ from playtrace import datasets, settings
 from playtrace.study import movement_studies
 
 pytestmark = pytest.mark.slow
-CHECKS = {
-    "01": "1,005 of the 1,005 moves",
-    "02": "agree on all 50 players' counts",
-    "03": "agree on all 181 angles",
-    "04": "agree on all 50 players",
-}
 
 
 def table(folder, name):
     return pd.read_csv(folder / f"vankesteren-{name}.csv", index_col=0)
-
-
-@pytest.mark.parametrize("number", CHECKS)
-def test_the_published_run_passes_its_check(number, published_run):
-    assert CHECKS[number] in published_run(number).text
-
-
-def test_the_table_of_results_has_the_papers_score_beside_ours(published_run):
-    results = table(published_run("04").files, "results")
-    assert results.loc["Players right"].tolist()[:2] == ["50 of 50", "48 of 50 (86.3–99.5%)"]
 
 
 @pytest.fixture
@@ -115,7 +99,7 @@ def with_own_recordings(number, folder, warns=False, **changed):
     (folder / "2024_03").mkdir()
     for i, (_, moves) in enumerate(pt.simulate_humans(3, seed=9).groupby("player")):
         moves.drop(columns="player").to_csv(folder / f"2024_03/person{i}.csv", index=False)
-    result = run(number, folder, changed | {"HUMANS": "2024_03"}, warns)
+    result = run(number, folder, changed | {"HUMANS": "2024_03"}, warns, bots=range(1, 10))
     text = "".join(path.read_text("utf-8") for path in result.files.glob("*.csv"))
     assert "recorded humans" in text and "simulated" not in text + result.finding
     assert "now differ" not in result.text

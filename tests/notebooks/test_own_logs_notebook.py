@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
+from notebook_runs import ROUGH_INTERVALS
 from tracks import track
 
 import playtrace as pt
@@ -102,7 +103,7 @@ def run_all(root):
 
     def run_all(typed="", from_settings=False, **settings):
         sources = [cell.source for cell in code]
-        sources[settings_cells[0]] += f"\n{typed}"
+        sources[settings_cells[0]] += f"{ROUGH_INTERVALS}\n{typed}"
         sources[settings_cells[-1]] += "".join(f"\n{k} = {v!r}" for k, v in settings.items())
         first = settings_cells[0] if from_settings else 0
         client.nb.cells = [nbformat.v4.new_code_cell(source) for source in sources[first:]]

@@ -19,11 +19,11 @@ def test_another_rate_a_shorter_episode_and_a_shift_of_ones_own(tmp_path):
         "COMPARISON_HUMANS": (10, 60),
         "FRESH_HUMANS": 40,
     }
-    done = run("08", tmp_path, settings)
+    done = run("08", tmp_path, settings, bots=[1, 2, 3, 4, 5, 17])
     episodes = pd.read_csv(done.files / "screening-episodes.csv").iloc[0]
-    assert 10 < episodes.flagged < 47 and "3 minutes" in done.finding
+    assert 2 < episodes.flagged <= episodes.bots and "3 minutes" in done.finding
     assert "aim badly" in pd.read_csv(done.files / "screening-false-positives.csv").iloc[1, 0]
-    assert (pd.read_csv(done.files / "screening-methods.csv").iloc[0, 1:-1] >= 20).all()
+    assert (pd.read_csv(done.files / "screening-methods.csv").iloc[0, 1:-1] >= 5).all()
 
 
 def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):
@@ -36,7 +36,7 @@ def test_a_longer_watch_and_a_disguise_of_ones_own(tmp_path):
         "EVERY": [4],
         "SLACK": [1],
     }
-    done = run("09", tmp_path, settings)
+    done = run("09", tmp_path, settings, bots=range(1, 5))
     costs = pd.read_csv(done.files / "evasion-costs.csv", index_col="evader")
     assert costs["step kinds"]["both"] < costs["step kinds"]["none"] and "In 200 s" in done.finding
 

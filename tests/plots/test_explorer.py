@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pytest
 from IPython.core.formatters import DisplayFormatter
@@ -16,6 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import playtrace as pt
 from playtrace import datasets
+from playtrace.cli.cells import code_cells
 from playtrace.plots import pins
 from playtrace.plots.controls import CONTROLS, parse_ranges
 from playtrace.plots.explorer import explore
@@ -253,9 +255,15 @@ def test_names_and_typing_stay_text(study):
 
 @pytest.fixture
 def lab(tmp_path):
-    """The address of notebook 03 in a JupyterLab of our own, on loopback."""
+    """The address of notebook 03 in a JupyterLab of our own, on loopback, cut to its explorer."""
     (tmp_path / "data").mkdir()
     shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    path = tmp_path / "notebooks/03-angle-selection.ipynb"
+    notebook = nbformat.read(path, 4)
+    needed = r"use_style\(|SEED = |movement_studies\(|def effect_size|pt\.explore\("
+    notebook.cells = [cell for cell in code_cells(notebook) if re.search(needed, cell.source)]
+    notebook.cells[-2].source += '\nselectors = {"effect size": effect_size}'
+    nbformat.write(notebook, path)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = {

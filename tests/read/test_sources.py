@@ -2,6 +2,7 @@ import io
 import subprocess
 import sys
 
+import joblib
 import pandas as pd
 import pytest
 import wire
@@ -107,7 +108,8 @@ def test_reading_in_parallel_changes_nothing(monkeypatch):
     pattern = workspace.recordings() / "formats" / "*.gz"
     serial = read_moves(pattern, by_file=True)
     monkeypatch.setattr(finding, "_WORTH_PROCESSES_BYTES", 0)
-    assert_frame_equal(read_moves(pattern, by_file=True), serial)
+    with joblib.parallel_config(n_jobs=2):
+        assert_frame_equal(read_moves(pattern, by_file=True), serial)
 
 
 @pytest.mark.parametrize(

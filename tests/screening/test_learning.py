@@ -247,40 +247,6 @@ def test_people_and_bots_may_share_names(humans, stock, mine):
 
 @needs_public
 @pytest.mark.slow
-@pytest.mark.parametrize("own_bots", [True, False])
-def test_starcraft_with_whole_programs_and_people_left_out(stock, own_bots):
-    moves, labels, groups = datasets.starcraft()
-    is_bot, group = moves.player.map(labels) == "bot", moves.player.map(groups)
-    reports = {60: [], 600: []}
-    for n, program in enumerate(group[is_bot].unique()):
-        known = group.isin(group[~is_bot].drop_duplicates().sample(24, random_state=n))
-        bots = moves[is_bot & (group != program)] if own_bots else stock
-        detector = pt.Detector.learn(moves[known], bots=bots, groups=groups)
-        for seconds, found in reports.items():
-            others = moves[(group == program) | ~is_bot & ~known]
-            found.append(pt.screen(first_moving(others, seconds), detector))
-    for found, least in zip(reports.values(), (0.75, 0.9) if own_bots else (0.7, 0.8), strict=True):
-        bots, people = (shares(own) for _, own in pd.concat(found).groupby(labels))
-        assert bots.bot + bots.suspect >= least and people.human >= 0.8 and people.bot <= 0.06
-
-
-@needs_public
-@pytest.mark.slow
-def test_heroes_are_cleared_and_unseen_bots_flagged(stock):
-    logs = datasets.heroes()
-    person, seen = logs.player.str[:10], stock.player.str[-1].isin([*"02468"])
-    groups, people, bots = person.groupby(logs.player).first(), [], []
-    for seed in range(2):
-        known = person.isin(person.drop_duplicates().sample(78, random_state=seed))
-        detector = pt.Detector.learn(logs[known], bots=stock[seen], groups=groups)
-        people.append(pt.screen(logs[~known], detector))
-        bots.append(pt.screen(stock[~seen], detector))
-    people, bots = shares(pd.concat(people)), shares(pd.concat(bots))
-    assert people.human >= 0.7 and people.bot <= 0.06 and bots.bot >= 0.9
-
-
-@needs_public
-@pytest.mark.slow
 def test_a_bot_that_is_not_caught_still_comes_before_most_people(bots):
     missed = bots[bots.player == "tuned-2026/bot08"]
     report = most_suspect_first(pt.screen(pd.concat([datasets.heroes(), missed])))

@@ -19,6 +19,8 @@ from playtrace.evaluation.validation import Classifier
 from playtrace.support.aliases import Groups, Labels
 
 _NAMES = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
+#: Of halves, for the intervals. Filters get 16, but these models take far longer to fit.
+PAIRS = 8
 
 
 def compare_classifiers(
@@ -58,10 +60,10 @@ def compare_classifiers(
     Examples
     --------
     >>> plays = [["walk", "walk", "chat", "chat"] * 3, ["walk", "chat"] * 6] * 6
-    >>> models = {"automatic HMM": AutoHMMClassifier(), "n-gram regression": None}
-    >>> table = compare_classifiers(plays, ["steady", "restless"] * 6, models, folds=2)
-    >>> table.accuracy.droplevel("level")[["automatic HMM", "AMBR"]].tolist()
-    [1.0, 0.5]
+    >>> no_rival = {"n-gram regression": None}  # which takes longest
+    >>> table = compare_classifiers(plays, ["steady", "restless"] * 6, no_rival, folds=2)
+    >>> table.accuracy.droplevel("level")[["AMBR", "Markov chain"]].tolist()
+    [0.5, 1.0]
     """
     sequences = as_series(sequences)
     model = AutoHMMClassifier(random_state=seed) if model is None else model
@@ -120,4 +122,4 @@ def _measure(
         return table
 
     with warnings.catch_warnings(action="ignore"):  # only the whole study's matter to the reader
-        return accuracies(judge, right, truth, group)
+        return accuracies(judge, right, truth, group, PAIRS)

@@ -24,7 +24,6 @@ from playtrace.evaluation.folds import deal
 from playtrace.intervals import interval
 
 COLUMNS = ["accuracy", "low", "high", "p", "lead", "lead_low", "lead_high"]
-_FREEDOM = 16  # the degrees of freedom of the halves' variance: so many pairs of halves
 _GROUPS_PER_PART = 20  # a study with more in every class is cut into more parts, which is quicker
 #: The least that each class's sum of squares can be: as if the methods disagreed on half a group.
 #: Without it, two methods that happen to agree on every player would seem equal for certain.
@@ -76,7 +75,7 @@ def _paired_error(gains: np.ndarray, target: np.ndarray, groups: np.ndarray) -> 
 
 
 def accuracies(
-    judge: Judge, right: pd.DataFrame, labels: ArrayLike, groups: np.ndarray
+    judge: Judge, right: pd.DataFrame, labels: ArrayLike, groups: np.ndarray, pairs: int = 16
 ) -> pd.DataFrame:
     """Each method's balanced accuracy and its lead over the first, with 95% intervals and a test.
 
@@ -89,6 +88,9 @@ def accuracies(
         Players x methods: whether the held-out verdict is right, or what share of a player's are.
     labels, groups
         Each player's class, and the person or program behind them.
+    pairs
+        Of halves, which is the degrees of freedom of their variance. Fewer are quicker, and make
+        the intervals wider.
 
     Returns
     -------
@@ -100,7 +102,7 @@ def accuracies(
     groups = pd.factorize(np.asarray(groups))[0]
     fewest = _groups_by_class(target, groups).min()
     parts = int(np.clip(fewest // _GROUPS_PER_PART, 2, 9))
-    rounds = math.ceil(_FREEDOM / (parts - 1))
+    rounds = math.ceil(pairs / (parts - 1))
     repeats = np.empty((rounds, parts, right.shape[1]))
     for seed, part in np.ndindex(rounds, parts):
         rows = np.flatnonzero(deal(target, groups, parts, seed) == part)
@@ -122,7 +124,7 @@ def accuracies(
         variances[failed] = variances[~failed].max() if failed.mean() < 0.5 else 0.5
         return math.sqrt(variances.mean() / parts + (shortfall @ weights) ** 2)
 
-    freedom = np.clip(2 * (fewest - 1), 1, _FREEDOM)
+    freedom = np.clip(2 * (fewest - 1), 1, pairs)
     verdicts = right.to_numpy(float).T
     alone = np.eye(len(verdicts))
     table = np.full((len(verdicts), len(COLUMNS)), np.nan)
