@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from playtrace.plots.bins import name_bins, placed, plot_weightiest
 from playtrace.plots.movement import plot_path, plot_player
 from playtrace.plots.style import COLORS, mark_data
 from playtrace.support.aliases import Moves
@@ -39,22 +40,11 @@ def _plot_along(evidence: Evidence, color: str, ax: Axes) -> None:
 
 
 def _plot_shares(shares: pd.DataFrame, ax: Axes) -> None:
-    """The kinds in their order. Where a kind has several parts, the axis names the first."""
-    numbered = shares.reset_index(drop=True)
-    plot_player(numbered.pop("player"), numbered.T, ax)
+    profiles = placed(shares.T)
+    plot_player(profiles.loc["player"], profiles.drop("player"), ax)
+    name_bins(ax, shares.index, 7)
     sns.move_legend(ax, "upper center")
-    names = pd.Series(shares.index.get_level_values(0)).drop_duplicates()
-    names = names[:: max(1, len(names) // 12)]
-    ax.set_xticks(names.index, names, rotation=30, ha="right", size=8)
-    ax.set(xlim=(-1, len(shares)), xlabel="", title="The share of each kind of step")
-
-
-def _plot_parts(parts: pd.Series, ax: Axes) -> None:
-    heaviest = parts[parts != 0].sort_values(key=abs).tail(7).sort_values()
-    names = [", ".join(map(str, np.ravel(kind))) for kind in heaviest.index]
-    colors = np.where(heaviest > 0, COLORS["bot"], COLORS["human"])
-    ax.barh(range(len(heaviest)), heaviest, color=colors, tick_label=names)
-    ax.set(title="The steps that weighed most", xlabel=f"part of the {parts.name}")
+    ax.set_title("The share of each kind of step")
 
 
 def evidence_sheet(row: pd.Series, evidence: Evidence, data: str) -> Figure:
@@ -71,7 +61,8 @@ def evidence_sheet(row: pd.Series, evidence: Evidence, data: str) -> Figure:
     plot_path(evidence.moves.sort_values("time", kind="stable"), below["P"], color)
     below["P"].set_title(evidence.name)
     _plot_shares(evidence.shares, below["S"])
-    _plot_parts(evidence.parts, below["W"])
+    plot_weightiest(evidence.parts, below["W"], COLORS["bot"], COLORS["human"], ", ")
+    below["W"].set_xlabel(f"part of the {evidence.parts.name}")
 
     name = " ".join(str(row.name).split())[-40:]
     figure.suptitle(f"{name}: {row.verdict} ({row.reason})", x=0.01, ha="left")

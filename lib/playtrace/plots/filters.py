@@ -1,6 +1,5 @@
 """One picture of a filter: what it keeps, how it does, and why it judged a player so."""
 
-import math
 import textwrap
 from typing import Unpack
 
@@ -19,6 +18,7 @@ from playtrace.filters.settings import Settings
 from playtrace.filters.trial import Trial
 from playtrace.movement.prototypes import PrototypeClassifier
 from playtrace.plots import movement
+from playtrace.plots.bins import name_bins, placed, plot_weightiest
 from playtrace.plots.shown import ShownFigure
 from playtrace.plots.style import at_width, mark_data
 from playtrace.support.aliases import Groups, Label, Labels, Moves
@@ -63,23 +63,6 @@ def _layout(panels: int, width: float | None) -> tuple[ShownFigure, list[Axes]]:
     return figure, figure.axes
 
 
-def _placed(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
-    """Bins that are not angles are spread along the same axis, in their order."""
-    bins = values.axes[-1]
-    places = bins if bins.name == "angle" else np.linspace(0, 180, len(bins))
-    return values.set_axis(places, axis=values.ndim - 1)
-
-
-def _name_bins(ax: Axes, bins: pd.Index, most: int) -> None:
-    """Put at `most` so many names on an axis of `_placed` bins: those of their first level."""
-    if bins.name != "angle":
-        places = pd.Series(np.linspace(0, 180, len(bins)))
-        middles = places.groupby(bins.get_level_values(0), sort=False).mean()
-        shown = middles.iloc[:: math.ceil(len(middles) / most)]
-        ax.set_xticks(shown, [str(name)[:12] for name in shown.index], size=6.5)
-        ax.set_xlabel(", then by ".join(filter(None, bins.names)) or "column")
-
-
 def _plot_scores(result: pd.DataFrame, ax: Axes) -> None:
     """For a model without prototypes: each class's held-out scores in a row."""
     colors = movement.class_colors(sorted(result.label.unique()))
@@ -89,23 +72,6 @@ def _plot_scores(result: pd.DataFrame, ax: Axes) -> None:
     ax.set_yticks(range(len(colors)), map(str, colors))
     ax.axvline(0, color="#444", linewidth=0.8)
     ax.set_xlabel("held-out score; above 0 is called a bot")
-
-
-def _plot_reasons(parts: pd.Series, players: Players, ax: Axes) -> None:
-    """The bins that weighed most, each pointing to the class that it speaks for."""
-    top = parts[parts != 0].sort_values(key=abs).tail(6).sort_values()
-    colors = movement.class_colors(sorted([players.bot, players.human]))
-    speaks_for = [players.bot if part > 0 else players.human for part in top]
-    ax.barh(range(len(top)), top, color=[colors[label] for label in speaks_for])
-    if top.index.name == "angle":
-        ax.set_yticks(range(len(top)), [f"{angle}°" for angle in top.index])
-    else:
-        names = ["\n".join(map(str, np.ravel(name))) for name in top.index]
-        ax.set_yticks(range(len(top)), names, size=6)
-    ax.axvline(0, color="#444", linewidth=0.8)
-    ax.locator_params("x", nbins=3)
-    ax.set_title("The bins that decided" if len(top) else "No bin decided", y=1)
-    ax.set_xlabel(f"← {players.human}   nearer to   {players.bot} →")
 
 
 def _plot_path(trial: Trial, verdict: pd.Series, ax: Axes) -> None:
@@ -142,9 +108,9 @@ def draw(trial: Trial, player: str | None = None, width: float | None = None) ->
     unfiltered = PrototypeClassifier(None, bin_width=model.bin_width, pool=model.pool)
     everyone, _ = trial.filter.training(trial.players, np.arange(len(trial.credit)))
     unfiltered.fit(*everyone)
-    in_grey = _placed(unfiltered.prototypes_)
-    movement.plot_prototypes(_placed(model.prototypes_), _placed(model.selected_), left, in_grey)
-    _name_bins(left, model.bins_.names, 10 if width is None else 5)
+    in_grey = placed(unfiltered.prototypes_)
+    movement.plot_prototypes(placed(model.prototypes_), placed(model.selected_), left, in_grey)
+    name_bins(left, model.bins_.names, 10 if width is None else 5)
     left.set_title(f"Prototypes: {bins_kept(trial)} (grey: dropped)", y=1)
     measure = "squared distance" if model.distance == "squared" else "distance"
     ring = getattr(verdict, "name", None)
@@ -156,13 +122,18 @@ def draw(trial: Trial, player: str | None = None, width: float | None = None) ->
 
     _plot_path(trial, verdict, below[0])
     counts = trial.counted.table.iloc[[verdict.name]].fillna(0)
-    movement.plot_player(_placed(unfiltered.histograms(counts).iloc[0]), in_grey, below[1])
-    _name_bins(below[1], model.bins_.names, 5)
+    movement.plot_player(placed(unfiltered.histograms(counts).iloc[0]), in_grey, below[1])
+    name_bins(below[1], model.bins_.names, 5)
     below[1].set_title(f"{counts.to_numpy().sum():,.0f} turns", y=1)
     if verdict.outcome == "undecided":
         below[2].remove()
     else:
-        _plot_reasons(trial.reasons(verdict), trial.players, below[2])
+        bot = trial.players.bot
+        human = trial.players.human
+        colors = movement.class_colors(model.classes_)
+        plot_weightiest(trial.reasons(verdict), below[2], colors[bot], colors[human], "\n")
+        below[2].tick_params("y", labelsize=6.5)
+        below[2].set_xlabel(f"← {human}   nearer to   {bot} →")
     return figure
 
 

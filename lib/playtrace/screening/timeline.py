@@ -155,7 +155,7 @@ class Timeline:
             self._rows[self._first_move[start] : self._last_move[stop - 1] + 1]
             for start, stop in spans
         ]
-        names = np.char.mod("stretch %09d", numbers).repeat(list(map(len, rows)))
+        names = pd.Index(np.char.mod("stretch %09d", numbers)).repeat(list(map(len, rows)))
         moves = self.moves.iloc[np.concatenate(rows)].assign(player=names).reset_index(drop=True)
         found = count(moves, as_shares=False, counts=self._own_counts).table
         found = found.set_axis(stretches.index).reindex(columns=kinds, fill_value=0)
