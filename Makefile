@@ -42,7 +42,7 @@ lab: .venv/installed
 bench: .venv/installed-bench
 	set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
 
-# Copy the notebooks' results from figures/claims-*.csv into docs/claims.md.
+# Copy the notebooks' claims and closing findings into docs/claims.md.
 claims: .venv/installed
 	$(BIN)/python tests/claims_tables.py
 

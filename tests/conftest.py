@@ -1,12 +1,8 @@
 """What the tests share: one core for each, and the order that ends soonest."""
 
-import gc
 from functools import partial
 
 import pytest
-
-# pandas makes so many small objects that Python's default looks for cycles far too often.
-gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):

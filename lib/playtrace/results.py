@@ -96,8 +96,7 @@ def save_table(
 def claims_of(notebook: str, **results: object) -> pd.DataFrame:
     """Save the rows of ``docs/claims.md`` that ``notebooks/claims/NN.py`` makes of `results`."""
     rows = runpy.run_path(str(workspace.find(f"notebooks/claims/{notebook}.py")))["rows"]
-    expected = "paper" if int(notebook) <= 6 else "prediction or rival"
-    claims = pd.DataFrame(rows(**results), columns=["claim", expected, "here", "data", "verdict"])
+    claims = pd.DataFrame(rows(**results), columns=["claim", "paper", "here", "data", "verdict"])
     return save_table(claims, f"claims-{notebook}", None).set_index("claim")
 
 

@@ -2,24 +2,17 @@
 
 from playtrace.results import agrees
 
-RIVALS = {"HMM, Viterbi": "AMBR", "HMM, forward": "AMBR", "automatic HMM": "n-gram regression"}
 
-
-def rows(accuracy, leads, n_types, agreement):
-    claims = []
-    for method, rival in RIVALS.items():
-        for level, (lead, low, high) in (100 * leads.loc[rival].loc[method]).iterrows():
-            claims.append(
-                (
-                    f"Hanabi, {level}: {method}",
-                    f"{rival}: {accuracy[rival, level]:.0%}",
-                    f"{accuracy[method, level]:.0%}; lead {lead:+.1f} ({low:.1f} to {high:.1f})",
-                    "public",
-                    f"ours: {agrees(low > 0)}" if rival == "AMBR" else "ours",
-                )
-            )
-    types = f"{n_types} types, adjusted Rand index {agreement:.2f}"
+def rows(accuracy, leads):
+    """The `leads` are over AMBR."""
+    in_points = 100 * leads.loc[["HMM, Viterbi", "HMM, forward"]]
     return [
-        *claims,
-        ("Types without labels among Hanabi's three AIs", "–", types, "public", "ours"),
+        (
+            f"Hanabi, {level}: {method}",
+            f"beats AMBR, which gets {accuracy['AMBR', level]:.0%}",
+            f"{accuracy[method, level]:.0%}; lead {lead:+.1f} ({low:.1f} to {high:.1f})",
+            "public",
+            "ours: " + agrees(low > 0),
+        )
+        for (method, level), lead, low, high in in_points.itertuples()
     ]

@@ -85,13 +85,16 @@ def ceiling_rows():
 
 
 class NearestMean(BaseEstimator):
-    """A quick classifier that sees every other action, from number `first` on."""
+    """A quick classifier that sees `every` so many actions, from number `first` on."""
 
-    def __init__(self, first=0):
+    def __init__(self, first=0, every=2):
         self.first = first
+        self.every = every
 
     def counts(self, sequences):
-        return np.array([np.bincount(own[self.first :: 2], minlength=8) for own in sequences])
+        return np.array(
+            [np.bincount(own[self.first :: self.every], minlength=8) for own in sequences]
+        )
 
     def fit(self, sequences, labels):
         counts = self.counts(sequences)
@@ -104,9 +107,12 @@ class NearestMean(BaseEstimator):
 
 
 def alarm_rows(studies=100):
-    """Actions are drawn independently, so the even ones are exactly as telling as the odd."""
-    models = {"even": NearestMean(0), "odd": NearestMean(1), "n-gram regression": None}
-    models |= dict.fromkeys(baselines())
+    """Actions are drawn independently, so the even ones are exactly as telling as the odd.
+
+    A classifier that sees only a few of them is worse, and should be found so.
+    """
+    models = {"even": NearestMean(0), "odd": NearestMean(1), "few": NearestMean(1, 20)}
+    models |= dict.fromkeys([*baselines(), "n-gram regression"])
     for players, liking in [(20, 1.0), (40, 1.0), (40, 1.5), (40, 2.5)]:
         labels = np.arange(players) % 2
         weights = np.where(np.arange(8) // 2 == labels[:, None], liking, 1)
@@ -114,10 +120,11 @@ def alarm_rows(studies=100):
         for seed in range(studies):
             rng = np.random.default_rng(seed)
             sequences = [rng.choice(8, 60, p=own / own.sum()) for own in weights]
-            odd = pt.compare_classifiers(sequences, labels, models, seed=seed).iloc[1]
-            found.append((odd.accuracy, odd.p < 0.05))
-        accuracy, alarms = np.mean(found, axis=0)
-        yield players, f"{accuracy:.2f}", f"{alarms:.0%}"
+            table = pt.compare_classifiers(sequences, labels, models, seed=seed)
+            _, odd, few = table.itertuples()
+            found.append((odd.accuracy, odd.p < 0.05, few.accuracy, few.lead_high < 0))
+        accuracy, alarms, worse, power = np.mean(found, axis=0)
+        yield players, f"{accuracy:.2f}", f"{alarms:.0%}", f"{worse:.2f}", f"{power:.0%}"
 
 
 def mixture_rows():
@@ -201,8 +208,8 @@ TABLES = {
         ceiling_rows,
     ),
     "alarms": (
-        "Two equally good classifiers in compare_classifiers, over 100 studies",
-        "Players | Mean accuracy | Studies with p < 0.05",
+        "Two equally good classifiers and a worse one in compare_classifiers, over 100 studies",
+        "Players | Mean accuracy | Studies with p < 0.05 | A worse one's accuracy | Found worse",
         alarm_rows,
     ),
     "mixture": (

@@ -43,6 +43,7 @@ def _plot_shares(shares: pd.DataFrame, ax: Axes) -> None:
     profiles = placed(shares.T)
     plot_player(profiles.loc["player"], profiles.drop("player"), ax)
     name_bins(ax, shares.index, 7)
+    ax.tick_params("x", labelrotation=20)
     sns.move_legend(ax, "upper center")
     ax.set_title("The share of each kind of step")
 
