@@ -83,6 +83,9 @@ def _run(job: Job, manager: AsyncKernelManager, cores: int, bar: tqdm) -> bool:
             return False
         cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))  # without its colours
         raise ValueError(f"{name} failed, so no file was changed. {cause}") from None
+    finally:
+        # If the kernel was stopped while it started, nbclient cleans up again when Python exits.
+        client.km = manager
     bar.write(f"{name}: {time.monotonic() - started:.0f} s", sys.stderr)
 
     for cell in cells:
