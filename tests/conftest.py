@@ -1,6 +1,6 @@
-"""What the tests share: one core for each, and the order that ends soonest."""
+"""What the tests share: one core for each, short cuts, and the order that ends soonest."""
 
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
@@ -15,6 +15,23 @@ def _one_core():
     """Other tests have the other cores. A test of parallel work asks for ``n_jobs=2``."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_recording_decoded_once():
+    """Many tests load the recorded bots. A file that a test has altered is decoded anew."""
+    from playtrace.datasets import _recorded
+
+    decode = _recorded._decoded
+    remembered = cache(lambda player, content: decode(player))
+
+    def decoded(player):
+        moves, start = remembered(player, _recorded.capture_path(player).read_bytes())
+        return moves.copy(), start
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_recorded, "_decoded", decoded)
         yield
 
 

@@ -1,32 +1,36 @@
-"""Run a notebook in a temporary copy, as the tests of each notebook do."""
+"""Run a notebook in a temporary copy: in a kernel as published, or here with other settings."""
 
+import io
 import re
 import shutil
-from contextlib import suppress
+import warnings
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
+import matplotlib.pyplot as plt
 import nbformat
 import pandas as pd
 
+from playtrace import settings
 from playtrace.cli import cells, kernels
 
 ROOT = Path(__file__).parents[1]
 #: The published notebooks' numbers, with the slow ones first.
 NUMBERS = [name[:2] for name in (ROOT / "notebooks/published/notebooks.txt").read_text().split()]
+DRAWING = "import matplotlib.pyplot as plt\nplt.subplots();"
 #: A figure that was drawn and never shown is still open.
 LAST_CELL = """import sys, matplotlib.pyplot
 assert matplotlib.pyplot.get_fignums() == []
 print(*sys.modules)"""
-#: For a kernel, what the fixture ``rough_intervals`` does to `compare_classifiers`.
-ROUGH_INTERVALS = "\nfrom playtrace.discovery import comparison; comparison.PAIRS = 1"
-EXTENSIONS = {"screening", "discovery", "plots.evidence"}
-ON_DEMAND = {"read.tables"}
+#: What notebooks 01 to 06 must not load: the extensions, and the readers of users' tables.
+NOT_FOR_THE_PAPERS = {"screening", "discovery", "plots.evidence", "read.tables"}
 
 
 class Run(NamedTuple):
     files: Path  # this run's results/
-    text: str  # all that the cells printed or showed
+    text: str  # all that the cells printed
     finding: str
     warnings: str
 
@@ -52,9 +56,9 @@ def blank_cells(notebook):
     return blank
 
 
-def execute(path, settings=None):
-    """Run one notebook with some `settings` and save it, as JupyterLab would."""
-    (job,) = kernels.run_all([kernels.Job(path, cells.with_settings(path, settings or {}), {})])
+def execute(path):
+    """Run one notebook and save it, as JupyterLab would."""
+    (job,) = kernels.run_all([kernels.Job(path, cells.read(path), {})])
     nbformat.write(job.notebook, path)
 
 
@@ -65,49 +69,79 @@ def share_the_cache(folder):
         (folder / ".cache").symlink_to(ROOT / ".cache")
 
 
-def keep_bots(folder, bots):
-    """Leave only the `bots` of these numbers in each list of recordings under `folder`."""
-    for path in folder.glob("data/recordings/*/manifest.csv"):
-        listed = pd.read_csv(path, dtype=str)
-        listed[listed.bot.str[-2:].astype(int).isin(bots)].to_csv(path, index=False)
-
-
-def run(number, folder, settings=None, warns=False, twice=False, bots=None, rough=False):
-    """Run notebook `number` in `folder`, and check what must hold under any `settings`.
-
-    The same kernel then runs the imports and the last cell that draws again, as a reader might.
-    With `twice` it does a second Run All instead. Notebooks 01 to 06 must load no extension.
-    To save time, `bots` are the only recordings to use, and intervals may be `rough`.
-    """
-    (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
-    shutil.copytree(ROOT / "data", folder / "data", dirs_exist_ok=True)
-    if bots:
-        keep_bots(folder, bots)
-    (folder / "notebooks").mkdir(exist_ok=True)
+def workplace(number, folder):
+    """Lay `folder` out as a copy of the project, and return the path of that notebook's source."""
+    shutil.copytree(ROOT / "data", folder / "data")
+    (folder / "notebooks").mkdir()
     share_the_cache(folder)
-    notebook = nbformat.read(source, 4)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    imports = next(cell for cell in code if "import " in cell.source)
-    imports.source += ROUGH_INTERVALS if rough else ""
-    again = code if twice else [imports, *list(filter(draws, code))[-1:]]
-    sources = [*(cell.source for cell in again), LAST_CELL]
-    notebook.cells = code + list(map(nbformat.v4.new_code_cell, sources))
+    (source,) = ROOT.glob(f"notebooks/{number}-*.ipynb")
+    return source
+
+
+def run_published(number, folder):
+    """Run notebook `number` in a kernel, and check that it shows all that it draws.
+
+    The same kernel then runs the imports again and draws, as a reader might. Notebook 02 gets a
+    whole second Run All.
+    """
+    source = workplace(number, folder)
+    notebook = cells.read(source)
+    code = cells.code_cells(notebook)
+    imports = next(cell.source for cell in code if "import " in cell.source)
+    again = [cell.source for cell in code] if number == "02" else [imports, DRAWING]
+    notebook.cells = code + list(map(nbformat.v4.new_code_cell, [*again, LAST_CELL]))
     path = folder / "notebooks" / source.name
     nbformat.write(notebook, path)
-    execute(path, settings)
+    execute(path)
 
     notebook = nbformat.read(path, 4)
     outputs = [out for cell in notebook.cells[: len(code)] for out in cell.outputs]
-    warnings = "".join(out.text for out in outputs if out.get("name") == "stderr")
-    assert warns or warnings == ""
+    assert [out.text for out in outputs if out.get("name") == "stderr"] == []
     assert blank_cells(notebook) == []
     texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs]
-    assert texts[-1].startswith("Finding. ")
-    assert not settings or "not the published run" in outputs[0].data["text/html"]
-    assert not (folder / "figures").exists()
+    assert texts[-1].startswith("Finding. ") and not (folder / "figures").exists()
     loaded = set(re.findall(r"\bplaytrace\.(\S+)", notebook.cells[-1].outputs[0].text))
-    assert int(number) > 6 or not loaded & (EXTENSIONS if settings else EXTENSIONS | ON_DEMAND)
-    return Run(folder / "results", "\n".join(texts), texts[-1], warnings)
+    assert int(number) > 6 or not loaded & NOT_FOR_THE_PAPERS
+    return Run(folder / "results", "\n".join(texts), texts[-1], "")
+
+
+@contextmanager
+def own_style():
+    """What a notebook sets must not outlast the test that runs its cells."""
+    with (
+        plt.rc_context({"figure.max_open_warning": 0}),
+        pd.option_context("display.precision", 6, "display.max_colwidth", 50),
+        patch.object(settings, "_caveat", ""),
+    ):
+        yield
+    plt.close("all")
+
+
+def run(number, folder, changed, warns=False, bots=None):
+    """Run all of a notebook's cells with some settings `changed`, sparing a kernel's slow start.
+
+    `bots` are the numbers of the only recordings to use.
+    """
+    notebook = cells.with_settings(workplace(number, folder), changed)
+    for path in folder.glob("data/recordings/*/manifest.csv") if bots else []:
+        listed = pd.read_csv(path, dtype=str)
+        listed[listed.bot.str[-2:].astype(int).isin(bots)].to_csv(path, index=False)
+    variables = {"__name__": "__main__"}
+    with (
+        chdir(folder),
+        own_style(),
+        redirect_stdout(io.StringIO()) as printed,
+        patch.object(settings, "show_box", lambda heading, text, _: print(heading, text)),
+        warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
+    ):
+        for cell in cells.code_cells(notebook):
+            exec(re.sub("(?m)^%.*", "", cell.source), variables)
+    warned = "".join(str(each.message) for each in caught)
+    assert warns or warned == ""
+    text = printed.getvalue()
+    finding = text.splitlines()[-1]
+    assert "This is not the published run. Changed: " in text and finding.startswith("Finding. ")
+    return Run(folder / "results", text, finding, warned)
 
 
 def assert_as_committed(path):

@@ -1,7 +1,7 @@
 """Every notebook, once, at its published settings."""
 
 import pytest
-from notebook_runs import NUMBERS, ROOT, assert_as_committed, run
+from notebook_runs import NUMBERS, ROOT, assert_as_committed, run_published
 
 from playtrace import datasets
 
@@ -31,7 +31,7 @@ SAYS = {
 def test_the_published_run_gives_the_committed_results(number, tmp_path):
     if number in NEED_PUBLIC_DATA and not datasets.public_data_cached():
         pytest.skip("the public data is not downloaded")
-    result = run(number, tmp_path, twice=number == "02")
+    result = run_published(number, tmp_path)
     assert [words for words in SAYS.get(number, []) if words not in result.text] == []
     written = list(result.files.glob("*.*"))
     assert written or number == "07"  # whose files are the reader's, and are not published

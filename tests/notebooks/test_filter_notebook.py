@@ -1,13 +1,12 @@
 """Notebook 13, with filters of the reader's own."""
 
-import matplotlib.pyplot as plt
 import nbformat
 import pandas as pd
 import pytest
-from notebook_runs import ROOT
+from notebook_runs import ROOT, own_style
 
 import playtrace as pt
-from playtrace import datasets, settings
+from playtrace import datasets
 from playtrace.settings import published
 
 public = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the public data")
@@ -19,7 +18,6 @@ public = pytest.mark.skipif(not datasets.public_data_cached(), reason="needs the
 def test_ones_own_filter_gets_intervals_a_figure_and_a_sentence(tmp_path, monkeypatch, capsys):
     """The published run has all the rest, so we run only the cells that read `MINE`."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(settings, "_caveat", "")
     cells = nbformat.read(ROOT / "notebooks/13-better-filters.ipynb", 4).cells
     code = [cell.source for cell in cells if cell.cell_type == "code"]
     names = {}
@@ -27,7 +25,7 @@ def test_ones_own_filter_gets_intervals_a_figure_and_a_sentence(tmp_path, monkey
     def run(words):
         exec(next(source for source in code if words in source), names)
 
-    with plt.rc_context(), pd.option_context("display.precision", 6, "display.max_colwidth", 50):
+    with own_style():
         run("import"), run("STRETCHES = ")
         names |= {"STRETCHES": [None], "COLUMNS": ["accuracy"]}
         names["MINE"] = {"paper": {"counts": "angle pairs"}}

@@ -2,11 +2,10 @@
 
 import re
 
-import matplotlib.pyplot as plt
 import nbformat
 import pandas as pd
 import pytest
-from notebook_runs import ROOT, run
+from notebook_runs import ROOT, own_style, run
 
 import playtrace as pt
 from playtrace import datasets, settings
@@ -37,10 +36,8 @@ def paper_cells(tmp_path, monkeypatch):
                 exec(cell.source.replace(*edit), variables)
         return variables
 
-    # The notebooks' style must not outlast the test.
-    with plt.rc_context(), pd.option_context("display.precision", 6, "display.max_colwidth", 50):
+    with own_style():
         yield run_cells
-    plt.close("all")
 
 
 def stems(ax):

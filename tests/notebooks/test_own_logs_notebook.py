@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
-from notebook_runs import ROUGH_INTERVALS
 from tracks import track
 
 import playtrace as pt
@@ -22,6 +21,8 @@ pytestmark = [pytest.mark.filterwarnings("default"), pytest.mark.slow]
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOK = nbformat.read(ROOT / "notebooks/07-your-own-logs.ipynb", 4)
+#: For a kernel, what the fixture ``rough_intervals`` does to `compare_classifiers`.
+ROUGH_INTERVALS = "\nfrom playtrace.discovery import comparison; comparison.PAIRS = 1"
 AWKWARD = ["=1+1", "007", "NA", "$a^$", "<b>Bo</b>", "a/b", "_x", "José"]
 PEOPLE = AWKWARD + [f"person {number}" for number in range(14)]
 BOTS = [f"bot {number}" for number in range(6)]
