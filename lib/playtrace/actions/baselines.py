@@ -44,8 +44,10 @@ class AMBR(SequenceClassifier):
         """Remember the training players."""
         sequences, self.classes_, target = labelled(sequences, labels)
         coded = encode(sequences)
-        shares = _frequencies(coded)
         self.alphabet_ = coded.alphabet
+        return self._remember(_frequencies(coded), target)
+
+    def _remember(self, shares: np.ndarray, target: np.ndarray) -> Self:
         self.maxima_ = shares.max(axis=0)
         # Players with the same shares are one point, which has all of their votes.
         points, point_of = np.unique(shares / self.maxima_, axis=0, return_inverse=True)
@@ -79,12 +81,16 @@ class AMBR(SequenceClassifier):
 
     def _short_cut(self, sequences: Sequences, labels: Labels, fold: np.ndarray) -> pd.DataFrame:
         """Remember everyone, and withdraw each player's own vote."""
-        sequences, classes, target = labelled(sequences, labels, smallest_class=2)
+        sequences, self.classes_, target = labelled(sequences, labels, smallest_class=2)
         shares = _frequencies(encode(sequences))
-        best = self.fit(sequences, target)._vote(shares, withdrawn=np.eye(len(classes))[target])
-        # Without a player who alone reaches a maximum, all the distances would change.
-        sets_a_maximum = _sole_users(shares == self.maxima_)
-        return exact_rows(pd.DataFrame({"predicted": classes[best]}), fold, sets_a_maximum)
+        own_votes = np.eye(len(self.classes_))[target]
+        best = self._remember(shares, target)._vote(shares, own_votes)
+        # Without a player who alone reaches a maximum, all the distances change.
+        sole_users = _sole_users(shares)
+        for player in np.flatnonzero(_sole_users(shares == self.maxima_) & ~sole_users):
+            self._remember(np.delete(shares, player, axis=0), np.delete(target, player))
+            best[[player]] = self._vote(shares[[player]], np.zeros_like(own_votes))
+        return exact_rows(pd.DataFrame({"predicted": self.classes_[best]}), fold, sole_users)
 
 
 def _regression(actions: int, classes: int) -> Pipeline:
