@@ -64,7 +64,9 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
                 steps.append((one, one))
             else:
                 steps += [(row + j, first_emission + j * m + after) for j in states[after]]
-    held, ends, products, size = _join(np.take(first_slots, pair), codes[1:], width, len(steps))
+    chain = np.take(first_slots, pair)
+    widest_first = np.unique(width)[:0:-1]
+    held, ends, products, size = _join(chain, codes[1:], width, widest_first, len(steps))
     if size > MAX_SLOTS:
         return None
     counts = np.bincount(held)
@@ -76,14 +78,16 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
 
 @compiled
 def _join(
-    chain: np.ndarray, ends: np.ndarray, width: np.ndarray, size: int
+    chain: np.ndarray, ends: np.ndarray, width: np.ndarray, widest_first: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """Multiply out a `chain` of matrices, where matrix i ends at the action ``ends[i]``."""
+    """Multiply out a `chain` of matrices, where matrix i ends at the action ``ends[i]``.
+
+    It joins across the actions of each width in turn, and overwrites `chain` and `ends`.
+    """
     known = {-1: -1}  # each product so far, by its two factors; the entry tells numba the types
-    products = np.empty((len(chain), 6), np.int64)
+    products = np.empty((len(chain), 6), np.int32)
     made = 0
-    ends = ends.copy()
-    for inner in np.unique(width)[:0:-1]:
+    for inner in widest_first:
         last = 0
         for t in range(1, len(chain)):
             if width[ends[last]] == inner:
@@ -92,7 +96,9 @@ def _join(
                 if result == size:
                     rows = width[ends[last - 1]] if last else 1
                     columns = width[ends[t]]
-                    products[made] = chain[last], chain[t], result, rows, inner, columns
+                    product = chain[last], chain[t], result, rows, inner, columns
+                    for field in range(6):  # a whole row at once takes numba seconds to compile
+                        products[made, field] = product[field]
                     made += 1
                     size += rows * columns
                 chain[last] = result
@@ -102,7 +108,7 @@ def _join(
             ends[last] = ends[t]
         chain = chain[: last + 1]
         ends = ends[: last + 1]
-    return chain.copy(), ends, products[:made].astype(np.int32), size
+    return chain, ends, products[:made], size
 
 
 @compiled

@@ -27,8 +27,9 @@ def expect(
     trans[:n, :n] = transitions
     emit = np.hstack([emit, np.zeros((len(emit), LANES))])
     by_run = np.full(len(coded.lengths), weights, float)[coded.run_owners]
+    longest = np.diff(coded.runs).max(initial=0)
     scores, starts, steps, emitted = forward_backward(
-        coded.codes, coded.runs, by_run, start, trans.ravel(), emit.ravel(), low, width
+        coded.codes, coded.runs, longest, by_run, start, trans.ravel(), emit.ravel(), low, width
     )
     steps = steps.reshape(trans.shape)[:n, :n]
     emitted = emitted.reshape(emit.shape)[:-1, :n]
@@ -39,6 +40,7 @@ def expect(
 def forward_backward(
     codes: np.ndarray,
     bounds: np.ndarray,
+    longest: int,
     weights: np.ndarray,
     start: np.ndarray,
     trans: np.ndarray,
@@ -54,7 +56,6 @@ def forward_backward(
     `LANES` states that nothing reaches. ``alpha`` and ``beta`` are Rabiner's.
     """
     n = len(start)
-    longest = np.append(np.diff(bounds), 0).max()
     room = width.max() + LANES  # for the states of one step
     into = trans.reshape(n, n).T.copy().ravel()
     alpha = np.empty(longest * room)
