@@ -85,7 +85,8 @@ class AMBR(SequenceClassifier):
         shares = _frequencies(encode(sequences))
         own_votes = np.eye(len(self.classes_))[target]
         best = self._remember(shares, target)._vote(shares, own_votes)
-        # Without a player who alone reaches a maximum, all the distances change.
+        # Distances are scaled by each action's largest share. Leaving out the only player who
+        # reaches it changes them all, so such a player is judged by a model made afresh.
         sole_users = _sole_users(shares)
         for player in np.flatnonzero(_sole_users(shares == self.maxima_) & ~sole_users):
             self._remember(np.delete(shares, player, axis=0), np.delete(target, player))

@@ -85,6 +85,7 @@ def _run(job: Job, manager: AsyncKernelManager, cores: int, bar: tqdm) -> bool:
         raise ValueError(f"{name} failed, so no file was changed. {cause}") from None
     finally:
         # If the kernel was stopped while it started, nbclient cleans up again when Python exits.
+        # That fails with a traceback unless the client still has its kernel manager.
         client.km = manager
     bar.write(f"{name}: {time.monotonic() - started:.0f} s", sys.stderr)
 

@@ -19,7 +19,8 @@ from playtrace.evaluation.validation import Classifier
 from playtrace.support.aliases import Groups, Labels
 
 _NAMES = {AutoHMMClassifier: "automatic HMM", HMMClassifier: "HMM"}
-#: Of halves, for the intervals. Filters get 16, but these models take far longer to fit.
+#: How many times the players are split into two halves, to find the intervals of accuracy.
+#: Filters get 16 splits, but these models take far longer to fit.
 PAIRS = 8
 
 

@@ -89,8 +89,8 @@ def accuracies(
     labels, groups
         Each player's class, and the person or program behind them.
     pairs
-        Of halves, which is the degrees of freedom of their variance. Fewer are quicker, and make
-        the intervals wider.
+        How many times the people are split into two halves to estimate the variance, which gets
+        that many degrees of freedom. Fewer are quicker, and make the intervals wider.
 
     Returns
     -------

@@ -65,6 +65,7 @@ def build_graph(coded: Coded, can_emit: np.ndarray) -> Graph | None:
             else:
                 steps += [(row + j, first_emission + j * m + after) for j in states[after]]
     chain = np.take(first_slots, pair)
+    # Every width but the narrowest, in falling order.
     widest_first = np.unique(width)[:0:-1]
     held, ends, products, size = _join(chain, codes[1:], width, widest_first, len(steps))
     if size > MAX_SLOTS:

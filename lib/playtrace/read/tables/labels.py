@@ -19,6 +19,7 @@ from playtrace.support.aliases import FilePath
 _YES = "(?i)^(1|true|t|yes|y)$"
 _NO = "(?i)^(0|false|f|no|n)$"
 #: A player who is marked so has no label. As a class beside "bot", they would pass for people.
+# "NA" is how R writes a missing value.
 _NULLS = values.NULLS + r"|NA|\?+|(?i:unknown|unsure|unlabell?ed|undecided)"
 
 
